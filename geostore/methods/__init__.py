@@ -1,0 +1,1 @@
+"""Geocoding methods: arrays in, arrays out, with no database, queue or file."""

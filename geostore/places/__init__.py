@@ -1,0 +1,1 @@
+"""Place names: the gazetteer, and finding its names in text."""

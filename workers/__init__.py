@@ -1,0 +1,1 @@
+"""The Celery application: its schedule, and tasks that call `geostore.jobs`."""
