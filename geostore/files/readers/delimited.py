@@ -1,0 +1,120 @@
+"""CSV and its relatives."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from geostore.files.formulas import unguarded
+from geostore.files.header import SAMPLE_ROWS, grid_table, header_index
+from geostore.files.limits import MAX_ROW_CHARACTERS
+from geostore.files.names import known_count
+from geostore.files.options import ReadOptions
+from geostore.files.streams import encoding_detail, encoding_of, split_lines, text_chunks, undecodable
+from geostore.files.table import Batch, Table
+from geostore.files.values import has_surrogate, storable
+
+_SEPARATORS = ",\t;|"
+_NO_SEPARATOR = "\x1f"  # for a single column, whose commas belong to the text
+
+Dialect = dict[str, Any]
+
+
+def read(path: Path, options: ReadOptions) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+    encoding = encoding_of(path, options.encoding)
+    dialect = _dialect(split_lines(next(text_chunks(path, encoding), "")))
+    table = grid_table(partial(_grid, path, encoding, dialect), encoding_detail(encoding), blank="")
+    if "geo_source" not in table.columns:
+        return table
+    return table._replace(columns=list(map(unguarded, table.columns)), batches=lambda: map(_unguarded, table.batches()))
+
+
+def _unguarded(batch: Batch) -> Batch:
+    return batch._replace(rows=[list(map(unguarded, row)) if "'" in "".join(row) else row for row in batch.rows])
+
+
+def _dialect(lines: list[str]) -> Dialect:
+    """The separator that gives the best header. `csv.Sniffer` is misled by decimal commas, prose and titles."""
+    stated = re.match(r'"?sep=(.)"?\s*$', lines[0]) if lines else None
+    separator = stated[1] if stated else max(_NO_SEPARATOR + _SEPARATORS, key=partial(_fit, lines))
+    is_padded = any(
+        separator in line
+        and line.count(separator) == line.count(separator + " ")
+        and known_count(line.split(separator))
+        for line in lines[:10]
+    )
+    return {"delimiter": separator, "skipinitialspace": is_padded}
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, float, int]:
+    rows = list(islice(csv.reader(lines, delimiter=separator), SAMPLE_ROWS))
+    if not any(cell.strip() for row in rows for cell in row):
+        return 0, 0, 0
+    header, *body = rows[header_index(rows) :]
+    widths = Counter(len(row) for row in [header, *body] if row)
+    share_alike = widths[len(header)] / widths.total()
+    if len(header) == 1:  # any text is one column, so that proves little
+        return known_count(header), 0.6, int(separator == ",") if not _has_bare(lines, ",") else 0
+    return known_count(header), round(share_alike, 1), len(header)
+
+
+def _has_bare(lines: list[str], separator: str) -> bool:
+    return any(len(row) > 1 for row in islice(csv.reader(lines, delimiter=separator), SAMPLE_ROWS))
+
+
+def _grid(path: Path, encoding: str, dialect: Dialect) -> Iterator[Batch]:
+    first_line = 1
+    lines: list[str] = []
+    is_damaged = False
+    for chunk in chain(text_chunks(path, encoding), [""]):
+        lines += split_lines(chunk)
+        is_damaged = is_damaged or has_surrogate(chunk)
+        batch, used = _parse(lines, first_line, dialect, more_follows=bool(chunk))
+        first_line, lines = first_line + used, lines[used:]
+        if is_damaged:
+            for index, row in enumerate(batch.rows):
+                if has_surrogate("".join(row)):
+                    batch.problems[index] = undecodable(encoding)
+            batch = batch._replace(rows=[list(map(storable, row)) for row in batch.rows])
+        yield batch
+
+
+def _parse(lines: list[str], first_line: int, dialect: Dialect, more_follows: bool) -> tuple[Batch, int]:
+    """The whole rows in `lines`, and how many lines they take. A stray quote never swallows the rows after it."""
+    rows: list[list[str]] = []
+    numbers = []
+    used = 0
+    while used < len(lines):
+        start = used
+        reader = csv.reader(map(lines.__getitem__, range(start, len(lines))), strict=True, **dialect)
+        try:
+            for row in reader:
+                rows.append(row)
+                numbers.append(first_line + used)
+                used = start + reader.line_num
+        except csv.Error:
+            ran_out = start + reader.line_num == len(lines)
+            if ran_out and more_follows and sum(map(len, lines[used:])) < MAX_ROW_CHARACTERS:
+                break
+            rows.append(_with_stray_quotes(lines[used], dialect))
+            numbers.append(first_line + used)
+            used += 1
+    return Batch(numbers, rows, {}), used
+
+
+def _with_stray_quotes(line: str, dialect: Dialect) -> list[str]:
+    """One line whose quotes break the rules: they are escaped by backslashes, or are simply part of the text."""
+    if '\\"' in line:
+        with suppress(csv.Error):
+            return next(csv.reader([line], escapechar="\\", strict=True, **dialect))
+    literal = next(csv.reader([line], quoting=csv.QUOTE_NONE, **dialect))
+    lenient = next(csv.reader([line], **dialect))
+    if line.count('"') % 2 == 0 and len(lenient) < len(literal):
+        return lenient
+    return [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in literal]

@@ -1,0 +1,41 @@
+"""Tables made of records with named values, GeoJSON features among them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from geostore.errors import InputError
+from geostore.files.limits import check_column_count
+from geostore.files.table import Batch, Table, distinct_names, in_batches
+
+Record = dict[Any, Any]
+Entries = Iterator[tuple[int, Record, str | None]]  # line, record, problem
+
+_GEOMETRY = object()  # the key of a feature's geometry, which no property can have
+
+
+def _flat(record: Record) -> Record:
+    if record.get("type") == "Feature" and ("geometry" in record or "properties" in record):
+        properties = record.get("properties")
+        own_id = {"id": record["id"]} if "id" in record else {}
+        return own_id | (properties if isinstance(properties, dict) else {}) | {_GEOMETRY: record.get("geometry")}
+    return record
+
+
+def records_table(entries: Callable[[], Entries], detail: str = "", crs: str | None = None) -> Table:
+    """Reads all records once for their keys, since the first with a position may be the last of a million."""
+    seen: Record = {}
+    first_problem = None
+    for line, record, problem in entries():
+        if problem:
+            first_problem = first_problem or f"line {line}: {problem}"
+        seen.update(_flat(record))
+        check_column_count(len(seen))
+    if not seen:
+        raise InputError(first_problem or "it is empty")
+    names = [key for key in seen if key is not _GEOMETRY]
+    keys = [*names, _GEOMETRY] if _GEOMETRY in seen else names
+
+    def batches() -> Iterator[Batch]:
+        return in_batches((line, list(map(_flat(record).get, keys)), problem) for line, record, problem in entries())
+
+    return Table(distinct_names(names), batches, has_geometry=_GEOMETRY in seen, crs=crs, detail=detail)

@@ -1,0 +1,139 @@
+"""Turns a table's cells into rows with an id, a text and a position, or with the reason why not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from typing import Any
+
+from geostore.files import names
+from geostore.files.coordinates import parse_coordinate
+from geostore.files.failures import explained
+from geostore.files.fields import Field
+from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS, MAX_ID_CHARACTERS
+from geostore.files.markup import readable
+from geostore.files.meaning import meaning_of
+from geostore.files.options import ReadOptions
+from geostore.files.plausibility import PositionCheck
+from geostore.files.positions import Positions, Rows
+from geostore.files.rows import Row
+from geostore.files.table import Batch, Table
+from geostore.files.values import as_labels, is_missing
+
+_DISTANCE = re.compile(r"[±~<\s]*([\d.,]+)\s*(km|m|mi)?\s*", re.IGNORECASE)
+_KM_PER_UNIT = {"km": 1.0, "m": 0.001, "mi": 1.609344}
+_METRE_WORDS = {"m", "meters", "metres", "meter", "metros"}
+
+
+class TableSource:
+    """The `Source` of every format."""
+
+    def __init__(self, table: Table, options: ReadOptions, identity: str, name: str, label: str) -> None:
+        self._table = table
+        self._label = label
+        self.meaning = meaning = meaning_of(table, options)
+        self.identity = identity
+        self.name = name
+        self.choice = str(meaning)
+        self.columns = [field.name for field in meaning.kept]
+        self.read_columns = [field.name for field in meaning.kept if field in meaning.read_fields]
+
+    def batches(self) -> Iterator[list[Row]]:
+        return (rows for _, rows in self.batches_with_cells())
+
+    def batches_with_cells(self) -> Iterator[tuple[Rows, list[Row]]]:
+        position = self.meaning.position
+        check = position and PositionCheck(position, self.meaning.is_position_confirmed)
+        with explained(self._label):
+            for batch in self._table.batches():
+                if position and check:
+                    written = position.as_written(batch.rows)
+                    check.see(written)
+                    positions = position.checked(written)
+                else:
+                    positions = Positions([None] * len(batch.rows), [None] * len(batch.rows), {})
+                yield batch.rows, self._rows(batch, positions)
+
+    def _rows(self, batch: Batch, positions: Positions) -> list[Row]:
+        meaning, cells = self.meaning, batch.rows
+        moved = meaning.answers.apply(cells, positions) if meaning.answers else set()
+        titles = self._text([meaning.words.title] if meaning.words.title else [], cells, " ")
+        texts = self._text(meaning.words.text, cells, "\n")
+        if meaning.words.places:
+            texts = _joined([texts, self._text(meaning.words.places, cells, ", ")], "\n")
+        ids = as_labels(meaning.id.cells(cells)) if meaning.id else [None] * len(cells)
+
+        problems = _size_problems(ids, titles, texts) | positions.problems | self._withheld(cells) | batch.problems
+        reasons: list[str | None] = [None] * len(cells)
+        for index, problem in problems.items():
+            reasons[index] = problem
+            positions.lats[index] = positions.lons[index] = None
+            moved.discard(index)
+        columns = (
+            batch.lines,
+            self._values(cells),
+            ids,
+            titles,
+            texts,
+            positions.lats,
+            positions.lons,
+            _distances_km(meaning.uncertainty, cells) if meaning.uncertainty else repeat(None),
+            _regions(meaning.within, cells) if meaning.within else repeat(None),
+            map(moved.__contains__, range(len(cells))) if moved else repeat(False),
+            reasons,
+        )
+        # As Row._make, without a Python call for each row.
+        return list(map(tuple.__new__, repeat(Row), zip(*columns, strict=False)))
+
+    def _text(self, fields: Sequence[Field], cells: Rows, separator: str) -> list[str]:
+        parts = [readable(field.cells(cells), self._table.is_plain_text) for field in fields]
+        return _joined(parts, separator) if parts else [""] * len(cells)
+
+    def _values(self, cells: Rows) -> Rows:
+        if len(self.columns) == len(self._table.columns) + self._table.has_geometry:
+            return cells
+        indexes = [field.column for field in self.meaning.kept]
+        return [[row[index] for index in indexes] for row in cells]
+
+    def _withheld(self, cells: Rows) -> dict[int, str]:
+        return {
+            index: f"{field.name} marks it as withheld or generalised: --include-withheld uses it all the same"
+            for field in self.meaning.withheld
+            for index, cell in enumerate(field.cells(cells))
+            if cell and not is_missing(cell) and str(cell).lower() not in ("no", "false")
+        }
+
+
+def _joined(parts: list[list[str]], separator: str) -> list[str]:
+    return parts[0] if len(parts) == 1 else [separator.join(filter(None, row)) for row in zip(*parts, strict=True)]
+
+
+def _size_problems(ids: Sequence[str | None], titles: list[str], texts: list[str]) -> dict[int, str]:
+    problems = {}
+    if not all(texts) or max(map(len, texts), default=0) + max(map(len, titles), default=0) > MAX_DOCUMENT_CHARACTERS:
+        for index, (title, text) in enumerate(zip(titles, texts, strict=True)):
+            if not 0 < len(title) + len(text) <= MAX_DOCUMENT_CHARACTERS:
+                problems[index] = DOCUMENT_TOO_LONG if title or text else "no text"
+    if max(map(len, filter(None, ids)), default=0) > MAX_ID_CHARACTERS:
+        too_long = f"the id is past the limit of {MAX_ID_CHARACTERS} characters"
+        problems |= {index: too_long for index, id in enumerate(ids) if id and len(id) > MAX_ID_CHARACTERS}
+    return problems
+
+
+def _regions(field: Field, cells: Rows) -> list[str | None]:
+    # NA is Namibia here.
+    return [label if label == "NA" or not is_missing(label) else None for label in as_labels(field.cells(cells))]
+
+
+def _distances_km(field: Field, cells: Rows) -> list[float | None]:
+    """Kilometres, unless the cell or the column's name gives another unit."""
+    is_in_metres = _METRE_WORDS & set(names.words(field.name)) or names.squeezed(field.name).endswith("inmeters")
+    return [_distance_km(cell, "m" if is_in_metres else "km") for cell in field.cells(cells)]
+
+
+def _distance_km(cell: Any, unit: str) -> float | None:
+    match = _DISTANCE.fullmatch(str(cell))
+    try:
+        number = match and parse_coordinate(match[1])
+    except ValueError:
+        return None
+    return number.value * _KM_PER_UNIT[(match[2] or unit).lower()] if match and number else None

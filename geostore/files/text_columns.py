@@ -1,0 +1,138 @@
+"""Chooses the columns that hold a row's id, title and text."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from geostore.errors import InputError
+from geostore.files import names
+from geostore.files.fields import SAMPLE_ROWS, Field, field_named
+from geostore.files.options import NO_COLUMN, ReadOptions
+from geostore.files.table import Table, listing
+from geostore.files.values import as_labels
+
+_PROSE_CHARACTERS = 40  # the mean length from which a column of unknown name is the text
+_NOT_WORDS = re.compile(r"(https?://|www\.|/)\S*$|\S+@\S+$|[\W\d_TZ]*$|[-\w.:]*\d[-\w.:]*$", re.ASCII)
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+class TextColumns(NamedTuple):
+    title: Field | None
+    text: list[Field]
+    places: list[Field]  # such as town and country: read after the text, and kept as attributes too
+
+
+def choose_id(table: Table, fields: Sequence[Field], options: ReadOptions) -> Field | None:
+    if options.id:
+        return None if options.id == NO_COLUMN else field_named(options.id, fields)
+    columns = [field for field in fields if not field.keys and (field.filled or not field.sample)]
+    by_name = {names.squeezed(field.name): field for field in reversed(columns)}
+    for name in names.ID:
+        if field := by_name.get(name):
+            labels = as_labels(field.filled)
+            if len(labels) < 10 or len(set(labels)) > len(labels) / 2:
+                return field
+    for field in columns[:3]:
+        words = names.words(field.name)
+        is_named_so = words and (words[0] in names.ID_WORDS or words[-1] in names.ID_WORDS)
+        is_another_thing = names.squeezed(field.name) in names.ROW_NUMBER or set(words) & set(names.PERSON_WORDS)
+        if is_named_so and not is_another_thing and _is_unique(table, field):
+            return field
+    return None
+
+
+def _is_unique(table: Table, field: Field) -> bool:
+    """Checked to the last row: a wrong guess would reject good rows as repeats."""
+    if len(set(as_labels(field.filled))) < len(field.sample):
+        return False
+    if len(field.sample) < SAMPLE_ROWS:
+        return True
+    hashes: set[int] = set()
+    count = 0
+    for batch in table.batches():
+        labels = list(filter(None, as_labels(field.cells(batch.rows))))
+        hashes.update(map(hash, labels))
+        count += len(labels)
+        if len(hashes) < count:
+            return False
+    return True
+
+
+def choose_text(fields: Sequence[Field], taken: Sequence[Field], options: ReadOptions) -> TextColumns:
+    text = [field_named(name, fields) for name in options.text]
+    title = field_named(options.title, fields) if options.title not in (None, NO_COLUMN) else None
+    free = [field for field in fields if field not in (*taken, *text, title) and _may_be_words(field)]
+    if not options.title:
+        title = _best_title(free)
+        free = [field for field in free if field is not title]
+    if text:
+        return TextColumns(title, text, [])
+    exact = [field for field in free if field.name.casefold() == "text"]
+    if exact and (exact[0].filled or not any(map(_volume, _named_texts(free)))):
+        return TextColumns(title, exact[:1], [])
+    places = [field for field in free if names.squeezed(field.own_name) in names.PLACE and field.filled]
+    places.sort(key=lambda field: names.rank(field.own_name, names.PLACE) or 0)
+    free = [field for field in free if field not in places]
+    text = _named_texts(free) or _unnamed_text(free, is_needed=not title and not places)
+    if not (title or text or places):
+        candidates = listing(field.name for field in free or fields)
+        raise InputError(f"which column holds the text? Name it with --text: {candidates}")
+    return TextColumns(title, text, places)
+
+
+def _wordy_cells(field: Field) -> list[str]:
+    cells = [" ".join(map(str, cell)) if _is_list_of_text(cell) else cell for cell in field.filled]
+    return [cell for cell in cells if isinstance(cell, str) and _LETTER.search(cell) and not _NOT_WORDS.match(cell)]
+
+
+def _is_list_of_text(cell: object) -> bool:
+    return isinstance(cell, list) and all(isinstance(item, str) for item in cell)
+
+
+def _may_be_words(field: Field) -> bool:
+    is_named_so = field.name.casefold() in ("text", "title") and not any(isinstance(c, dict) for c in field.filled)
+    return is_named_so or len(_wordy_cells(field)) >= len(field.filled) / 2
+
+
+def _volume(field: Field) -> int:
+    """How much a column says. A phrase that repeats counts once."""
+    return sum(map(len, set(_wordy_cells(field))))
+
+
+def _best_title(fields: Sequence[Field]) -> Field | None:
+    ranked = []
+    for field in fields:
+        rank = names.rank(field.own_name, names.TITLE)
+        if rank is None or set(names.words(field.name)) & set(names.PERSON_WORDS):
+            continue
+        if names.squeezed(field.own_name) in names.PLACE or (field.sample and not field.filled):
+            continue
+        if rank >= len(names.TITLE):  # among "Site name" and "Region name", the one that varies
+            variety = len(set(_wordy_cells(field))) / max(len(field.sample), 1)
+            rank = len(names.TITLE) + round(4 * (1 - variety))
+        ranked.append(((len(field.keys), rank), field))
+    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
+
+
+def _named_texts(fields: Sequence[Field]) -> list[Field]:
+    """The fullest column for each word such as "summary" or "body", if it says enough to matter."""
+    fullest: dict[int, Field] = {}
+    for field in sorted(fields, key=_volume, reverse=True):
+        rank = names.rank(field.own_name, names.TEXT)
+        if rank is not None and not set(names.words(field.name)) & set(names.PERSON_WORDS):
+            fullest.setdefault(rank % len(names.TEXT), field)
+    most = max(map(_volume, fields), default=0)
+    return [field for field in fields if field in fullest.values() and _volume(field) >= most / 5]
+
+
+def _unnamed_text(fields: Sequence[Field], is_needed: bool) -> list[Field]:
+    """Columns of prose, or else the one column that has clearly more words than the others."""
+    ordered = sorted(filter(_volume, fields), key=_volume, reverse=True)
+    if not ordered:
+        return []
+    most = _volume(ordered[0])
+    prose = [field for field in ordered if _volume(field) >= max(_PROSE_CHARACTERS * len(field.sample), most / 5)]
+    if prose:
+        return [field for field in fields if field in prose]
+    stands_out = len(ordered) == 1 or most >= 2 * _volume(ordered[1])
+    return ordered[:1] if is_needed and stands_out else []

@@ -1,0 +1,113 @@
+"""Writes rows in the format that a path's extension names: whole or not at all, and never over an input."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from xopen import xopen
+
+from geostore.errors import InputError
+from geostore.files.answers import GEO_COLUMNS, geo_cells
+from geostore.files.formats import extension_of, unpacked_name
+from geostore.files.rows import OutputRow
+from geostore.files.table import distinct_names
+
+Columns = list[Sequence[Any]]  # a batch, column by column: the rows' own, then `GEO_COLUMNS`
+Destination = str | os.PathLike[str] | None
+
+# A module in `writers` and its function, which takes a stream of bytes.
+_STREAM_WRITERS = {
+    "csv": ("delimited", "write_csv"),
+    "tsv": ("delimited", "write_tsv"),
+    "jsonl": ("json_text", "write_lines"),
+    "ndjson": ("json_text", "write_lines"),
+    "json": ("json_text", "write_array"),
+    "geojson": ("json_text", "write_geojson"),
+    "kml": ("kml", "write"),
+}
+# These take a path, and cannot be compressed.
+_FILE_WRITERS = {
+    "xlsx": ("workbook", "write"),
+    "gpkg": ("arrow", "write_geopackage"),
+    "parquet": ("arrow", "write_geoparquet"),
+    "geoparquet": ("arrow", "write_geoparquet"),
+}
+
+
+def check_output(path: Destination, inputs: Iterable[Any] = ()) -> None:
+    """Raise whatever would stop `write_rows`, so that it is known before the work."""
+    if path is None or path == "-":
+        return
+    target = Path(path).expanduser()
+    extension = extension_of(target)
+    is_compressed = unpacked_name(target).name != target.name
+    if extension not in _STREAM_WRITERS and (extension not in _FILE_WRITERS or is_compressed):
+        choices = ", ".join(f".{name}" for name in _STREAM_WRITERS | _FILE_WRITERS)
+        raise InputError(f"{target}: the extension chooses the format, and must be one of {choices}")
+    folder = target.resolve().parent
+    if not folder.is_dir():
+        raise InputError(f"{target}: there is no folder {target.parent}: create it first")
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is not a plain file: choose another name")
+    if not os.access(folder, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise InputError(f"{target}: you may not write there: choose another place")
+    for given in inputs:
+        if isinstance(given, str | os.PathLike) and _is_same_file(target, Path(given).expanduser()):
+            raise InputError(f"{target} is an input, and is never overwritten: choose another name for the output")
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
+
+
+def write_rows(path: Destination, columns: Sequence[str], batches: Iterable[Sequence[OutputRow]]) -> int:
+    """Write to `path`, or as CSV to standard output if there is none. Returns the number of rows."""
+    check_output(path)
+    names = [*distinct_names(columns, taken=GEO_COLUMNS), *GEO_COLUMNS]
+    count = 0
+
+    def by_column() -> Iterator[Columns]:
+        nonlocal count
+        for rows in filter(None, batches):
+            count += len(rows)
+            yield [*zip(*[row.values for row in rows], strict=True), *geo_cells(rows)]
+
+    if path is None or path == "-":
+        sys.stdout.flush()
+        _writer("csv")(sys.stdout.buffer, names, by_column())
+        sys.stdout.buffer.flush()
+    else:
+        try:
+            _write_file(Path(path).expanduser(), names, by_column())
+        except OSError as error:
+            raise InputError(f"{path} was not written: {error.strerror or error}") from None
+    return count
+
+
+def _writer(extension: str) -> Any:
+    module, function = (_STREAM_WRITERS | _FILE_WRITERS)[extension]
+    return getattr(import_module(f"geostore.files.writers.{module}"), function)
+
+
+def _write_file(path: Path, names: list[str], batches: Iterator[Columns]) -> None:
+    extension, target = extension_of(path), path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".geostore-", dir=target.parent) as folder:
+        draft = Path(folder, path.stem + path.suffix.lower())
+        if extension in _FILE_WRITERS:
+            _writer(extension)(draft, names, batches)
+        else:
+            with xopen(draft, "wb", threads=0) as stream:
+                _writer(extension)(stream, names, batches)
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
