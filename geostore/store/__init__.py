@@ -1,0 +1,1 @@
+"""Tables and queries, one module a noun. Nothing here imports the engine."""

@@ -1,0 +1,112 @@
+"""Connections to PostgreSQL, and what every query module needs of them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import dict_row
+from psycopg.types.json import set_json_dumps, set_json_loads
+
+from geostore.errors import GeostoreError, InputError
+
+Connection = psycopg.Connection[Any]
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+WORK_CHANNEL = "geostore_work"
+RESULTS_CHANNEL = "geostore_results"
+
+
+def connect(url: str) -> Connection:
+    """A connection that keeps no state between transactions, so that PgBouncer can pool it."""
+    settings: dict[str, Any] = {"connect_timeout": 10, "application_name": "geostore", **_parse(url)}
+    settings["client_encoding"] = "utf8"
+    connection = psycopg.connect(**settings, autocommit=True, prepare_threshold=None)
+    set_json_loads(orjson.loads, connection)
+    set_json_dumps(lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), connection)
+    return connection
+
+
+def explain(error: psycopg.Error) -> GeostoreError:
+    """A database error as one line that says what to do."""
+    cause = " ".join((error.diag.message_primary or str(error).partition("\n")[0]).split())
+    if isinstance(error, psycopg.errors.DiskFull) or "No space left" in cause:
+        return GeostoreError("The database's disk is full. What was accepted is safe: free some space and try again.")
+    if isinstance(error, psycopg.errors.InvalidParameterValue | psycopg.errors.NoDataFound):
+        return InputError(cause)
+    if is_outage(error):
+        return GeostoreError(
+            f"PostgreSQL cannot be reached ({cause}). Check that it runs, and GEOSTORE_DATABASE_URL if that is set."
+        )
+    return GeostoreError(f"PostgreSQL reports: {cause}")
+
+
+def is_outage(error: psycopg.Error) -> bool:
+    """Whether the server is gone or restarting, so that the same work may succeed on a new connection."""
+    return isinstance(error, psycopg.OperationalError) and (error.sqlstate or "08").startswith(("08", "57P"))
+
+
+def value(connection: Connection, query: str, parameters: Parameters = None) -> Any:
+    """The first column of the first row, or None."""
+    row = connection.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def records(connection: Connection, query: str, parameters: Parameters = None) -> list[dict[str, Any]]:
+    return connection.cursor(row_factory=dict_row).execute(query, parameters).fetchall()
+
+
+def key_array(keys: Iterable[int]) -> str:
+    """Keys as an array literal, which is several times faster to send than a list. Cast it to bigint[]."""
+    return "{" + orjson.dumps(list(keys)).decode()[1:-1] + "}"
+
+
+def copy_rows(connection: Connection, table: str, types: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
+    """Binary COPY. `types` says how each column's values are sent: a json column takes its text as bytea."""
+    statement = f"COPY geostore.{table} ({', '.join(types)}) FROM STDIN (FORMAT BINARY)"
+    with connection.cursor().copy(statement) as copy:
+        copy.set_types(list(types.values()))
+        for row in rows:
+            copy.write_row(row)
+
+
+def draw_ids(connection: Connection, table: str, column: str, count: int) -> list[int]:
+    """Ids for rows that are about to be copied in."""
+    query = """
+        WITH owner AS MATERIALIZED (SELECT pg_get_serial_sequence(%s, %s)::regclass AS sequence)
+        SELECT json_agg(nextval((SELECT sequence FROM owner))) FROM generate_series(1, %s)"""
+    return value(connection, query, [f"geostore.{table}", column, count]) or []
+
+
+@contextmanager
+def indexed_transaction(connection: Connection) -> Iterator[None]:
+    """For look-ups by key in tables whose size changes faster than the planner's statistics."""
+    with connection.transaction():
+        connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
+        yield
+
+
+@contextmanager
+def snapshot(connection: Connection) -> Iterator[None]:
+    """Every query inside sees the store as it was at the first. Inside another transaction, that one's rules hold."""
+    if connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE:
+        yield
+        return
+    with connection.transaction():
+        connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
+        yield
+
+
+def wake_workers(connection: Connection) -> None:
+    """Takes effect when the transaction commits."""
+    connection.execute(f"NOTIFY {WORK_CHANNEL}")
+
+
+def _parse(url: str) -> dict[str, Any]:
+    try:
+        return conninfo_to_dict(url.replace("postgresql+psycopg://", "postgresql://", 1))
+    except psycopg.ProgrammingError:
+        # The driver's message may quote the password.
+        raise InputError("GEOSTORE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.") from None
