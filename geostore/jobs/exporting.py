@@ -1,0 +1,99 @@
+"""Turns stored documents and their results back into the rows that came in."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from geostore.files.rows import OutputRow
+from geostore.jobs import cells
+from geostore.store import results, sources
+from geostore.store.database import Connection
+
+Batches = Iterator[list[OutputRow]]
+
+_BATCH_ROWS = 10_000
+
+
+def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[str], Batches]:
+    """The columns of these sources, and every one of their rows in order."""
+    columns = _all_columns(connection, source_ids)
+
+    def batches() -> Batches:
+        for source_id in source_ids:
+            own_columns = sources.columns(connection, source_id)
+            for keys, loose in sources.pages(connection, source_id):
+                stored = results.with_documents(connection, keys)
+                yield [
+                    _loose_row(columns, own_columns, loose[slot], stored.get(key))
+                    if slot in loose
+                    else _row(columns, stored[key])
+                    for slot, key in enumerate(keys)
+                    if slot in loose or key in stored
+                ]
+
+    return columns, batches()
+
+
+def of_collection(connection: Connection, collection_id: int, wanted: results.Filter) -> tuple[list[str], Batches]:
+    """Each document once: those of each source in its order, then the rest. With no filter, rejected rows too."""
+    source_ids = list(sources.identities(connection, collection_id))
+    columns = _all_columns(connection, source_ids)
+    if not columns or results.any_without_source(connection, collection_id):
+        columns += [name for name in cells.FIELDS if name not in columns]
+
+    def batches() -> Batches:
+        remaining = _KeySet(results.matching_keys(connection, collection_id, wanted))
+        for source_id in source_ids:
+            own_columns = sources.columns(connection, source_id)
+            for keys, loose in sources.pages(connection, source_id):
+                stored = results.with_documents(connection, remaining.take(keys))
+                rejected = {slot: row for slot, row in loose.items() if row.problem and wanted == results.Filter()}
+                yield [
+                    _row(columns, stored[key]) if key else _loose_row(columns, own_columns, rejected[slot], None)
+                    for slot, key in enumerate(keys)
+                    if key in stored or slot in rejected
+                ]
+        rest = remaining.rest()
+        for start in range(0, len(rest), _BATCH_ROWS):
+            stored = results.with_documents(connection, rest[start : start + _BATCH_ROWS].tolist())
+            yield [_row(columns, stored[key]) for key in sorted(stored)]
+
+    return columns, batches()
+
+
+class _KeySet:
+    """A set of keys in nine bytes each."""
+
+    def __init__(self, packed: bytes) -> None:
+        self._keys = np.sort(np.frombuffer(packed, ">i8").astype(np.int64))
+        self._is_left = np.ones(len(self._keys), bool)
+
+    def take(self, keys: Sequence[int]) -> list[int]:
+        """Remove these keys, and return those that were there."""
+        if not len(self._keys):
+            return []
+        places = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        places = places[(self._keys[places] == keys) & self._is_left[places]]
+        self._is_left[places] = False
+        return self._keys[places].tolist()
+
+    def rest(self) -> np.ndarray:
+        return self._keys[self._is_left]
+
+
+def _all_columns(connection: Connection, source_ids: Sequence[int]) -> list[str]:
+    return list(dict.fromkeys(name for source_id in source_ids for name in sources.columns(connection, source_id)))
+
+
+def _row(columns: list[str], stored: tuple) -> OutputRow:
+    own = cells.unpack(stored[1:4], stored[4], stored[5])
+    return tuple.__new__(OutputRow, (list(map(own.get, columns)), *stored[6:]))
+
+
+def _loose_row(columns: list[str], own_columns: list[str], row: sources.LooseRow, stored: tuple | None) -> OutputRow:
+    own: dict[str, Any] = dict(zip(own_columns, row.cells, strict=False))
+    values = list(map(own.get, columns))
+    if stored:
+        return OutputRow(values, *stored[6:])
+    return OutputRow(values, None, None, None, None, None, None, "rejected", f"line {row.line}: {row.problem}")

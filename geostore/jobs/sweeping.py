@@ -1,0 +1,30 @@
+"""Frees the work of processes that have died."""
+
+from uuid import UUID
+
+import psutil
+
+from geostore.jobs import cache
+from geostore.store import leases, queue, requests, results, trainings, workers
+from geostore.store.database import Connection, wake_workers
+
+_BATCH_LIMIT_S = 600
+
+
+def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
+    """A worker sees at once that one of its own processes is gone. Other workers' work is freed after their silence."""
+    dead = [lease.token for lease in leases.held_by(connection, worker_id) if not psutil.pid_exists(lease.pid)]
+    with connection.transaction():
+        if of_others:
+            workers.drop_silent(connection)
+        if revoked := leases.revoke_dead(connection, dead, _BATCH_LIMIT_S):
+            queue.count_deaths(connection, revoked)
+            trainings.count_deaths(connection, revoked)
+            requests.count_deaths(connection, revoked)
+            wake_workers(connection)
+
+
+def tidy(connection: Connection) -> None:
+    cache.clear_unused(connection)
+    results.forget_old_batches(connection)
+    requests.drop_abandoned(connection)

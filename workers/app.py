@@ -1,0 +1,30 @@
+"""The Celery app and its schedule."""
+
+from celery import Celery
+
+_RETRAINING_CHECK_S = 2
+
+
+def create_app(redis_url: str, store_id: str) -> Celery:
+    """Redis only wakes workers, so a task that is lost, late or delivered twice does no harm."""
+    app = Celery("geostore", broker=redis_url, include=["workers.tasks"])
+    app.conf.update(
+        broker_transport_options={"global_keyprefix": f"geostore:{store_id}:", "socket_connect_timeout": 5},
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        task_default_queue=f"geostore.{store_id}",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        accept_content=["json"],
+        worker_enable_remote_control=False,
+        worker_proc_alive_timeout=60,
+        worker_prefetch_multiplier=16,
+        beat_schedule={
+            "retrain": {
+                "task": "geostore.retrain_due",
+                "schedule": _RETRAINING_CHECK_S,
+                "options": {"expires": 5 * _RETRAINING_CHECK_S},
+            }
+        },
+    )
+    return app

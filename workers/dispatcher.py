@@ -1,0 +1,120 @@
+"""The two loops that run beside a worker's pool: one sends tasks when there is work, and one keeps watch."""
+
+import logging
+import os
+import signal
+import time
+from collections.abc import Callable
+from threading import Event, Thread
+
+import psycopg
+from celery import Celery
+from kombu.exceptions import OperationalError as BrokerError
+
+from geostore.errors import GeostoreError
+from geostore.jobs import sweeping
+from geostore.store import leases, queue, requests, schema, trainings, workers
+from geostore.store.database import WORK_CHANNEL, Connection, connect, wake_workers
+
+_POLL_S = 0.5
+_DEAF_POLL_S = 0.1  # where notifications do not arrive, as through PgBouncer
+_WATCH_S = 0.5
+_TIDY_S = 10
+_TASK_LIFE_S = 10
+_REDIS_PROBLEM = "It cannot reach Redis: check that Redis runs, and the worker's GEOSTORE_REDIS_URL."
+
+_log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    def __init__(self, app: Celery, database_url: str, worker: workers.Worker) -> None:
+        self._app, self._database_url, self._worker = app, database_url, worker
+        self.ready, self.stopping, self._stopped = Event(), Event(), Event()
+        self.refusal: GeostoreError | None = None
+        self._watcher = self._thread(self._keep_watch)
+
+    def start(self) -> None:
+        self._watcher.start()
+        self._thread(self._dispatch).start()
+
+    def stop(self) -> None:
+        """Sign off, so that what the pool left unfinished is free at once."""
+        self._stopped.set()
+        self._watcher.join(timeout=2)
+
+    def _thread(self, loop: Callable[[Connection], None]) -> Thread:
+        def keep_connected() -> None:
+            last_error = None
+            while not self._stopped.is_set():
+                try:
+                    with connect(self._database_url) as connection:
+                        loop(connection)
+                except Exception as error:
+                    if str(error) != last_error:
+                        _log.warning("Retrying after: %s", error, exc_info=not isinstance(error, psycopg.Error))
+                    last_error = str(error)
+                    self._stopped.wait(_WATCH_S)
+
+        return Thread(target=keep_connected, daemon=True)
+
+    def _keep_watch(self, connection: Connection) -> None:
+        connected_at, tidied_at = time.monotonic(), 0.0
+        while not self._stopped.is_set():
+            # With no processes it takes no new leases, so its tasks end after the unit that they are on.
+            worker = self._worker._replace(processes=0) if self.stopping.is_set() else self._worker
+            workers.report_alive(connection, worker, self.ready.is_set())
+            # After an outage every worker has been silent, and each needs a moment to report again.
+            sweeping.sweep(connection, worker.id, of_others=time.monotonic() - connected_at > 2)
+            if time.monotonic() - tidied_at > _TIDY_S:
+                self._check_schema(connection)
+                sweeping.tidy(connection)
+                tidied_at = time.monotonic()
+            self._stopped.wait(_WATCH_S)
+        leases.give_back(connection, self._worker.id)
+        workers.sign_off(connection, self._worker.id)
+
+    def _check_schema(self, connection: Connection) -> None:
+        """Stop if the store was migrated or replaced beneath this worker."""
+        try:
+            schema.check(connection)
+            if not self._app.conf.task_default_queue.endswith(schema.store_id(connection)):
+                raise GeostoreError("The database now holds another store: start this worker again.")
+        except GeostoreError as error:
+            if self.refusal is None:
+                self.refusal = error
+                os.kill(os.getpid(), signal.SIGTERM)
+
+    def _dispatch(self, connection: Connection) -> None:
+        self.ready.wait()
+        connection.execute(f"LISTEN {WORK_CHANNEL}")
+        with connect(self._database_url) as other:
+            wake_workers(other)  # to learn whether notifications arrive
+        can_hear = has_problem = False
+        while not self.stopping.is_set():
+            try:
+                for kind, count in self._tasks_wanted(connection).items():
+                    self._send(kind, count)
+                if has_problem:
+                    workers.report_problem(connection, self._worker.id, None)
+                has_problem = False
+            except BrokerError:
+                workers.report_problem(connection, self._worker.id, _REDIS_PROBLEM)
+                has_problem = True
+            if list(connection.notifies(timeout=_POLL_S if can_hear else _DEAF_POLL_S, stop_after=1)):
+                list(connection.notifies(timeout=0))
+                can_hear = True
+        self._stopped.wait()
+
+    def _tasks_wanted(self, connection: Connection) -> dict[str, int]:
+        held = [lease.kind for lease in leases.held_by(connection, self._worker.id)]
+        count_work: dict[str, Callable[[], int]] = {
+            leases.LOCATING: lambda: requests.count_open(connection),
+            leases.TRAINING: lambda: trainings.count_runnable(connection),
+            leases.GEOCODING: lambda: self._worker.processes if queue.open_lanes(connection) else 0,
+        }
+        room = {kind: leases.room(kind, held, self._worker.processes) for kind in count_work}
+        return {kind: min(room[kind], count()) for kind, count in count_work.items() if room[kind] > 0}
+
+    def _send(self, kind: str, count: int) -> None:
+        for _ in range(count):
+            self._app.send_task(f"geostore.{kind}", expires=_TASK_LIFE_S)
