@@ -1,0 +1,3 @@
+from geostore.cli import main
+
+main(prog_name="geostore")

@@ -1,0 +1,55 @@
+"""The client as commands use it, with its progress on standard error."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import click
+
+from geostore.cli._terminal import say
+from geostore.client import Client, Reporter
+from geostore.client.reporter import Progress
+
+_BAR_AFTER_S = 0.4
+_LINE_EVERY_S = 10
+
+
+def open_client() -> Client:
+    return click.get_current_context().with_resource(Client(reporter=_TerminalReporter()))
+
+
+class _TerminalReporter(Reporter):
+    def say(self, message: str) -> None:
+        say(message)
+
+    @contextmanager
+    def progress(self, activity: str) -> Iterator[Progress]:
+        """A bar on a terminal once the work proves long, and otherwise a line now and then."""
+        shown_at = time.monotonic()
+        bar: Any = None
+
+        def show(done: int, total: int | None) -> None:
+            nonlocal bar, shown_at
+            count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
+            if not sys.stderr.isatty():
+                if count and time.monotonic() - shown_at > _LINE_EVERY_S:
+                    say(f"{activity}: {count}")
+                    shown_at = time.monotonic()
+            elif time.monotonic() - shown_at > _BAR_AFTER_S:
+                bar = bar or stack.enter_context(_bar(activity))
+                bar.update(bar.task_ids[0], completed=done, total=total, count=count)
+
+        with ExitStack() as stack:
+            yield show
+
+
+def _bar(activity: str) -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    columns = activity, progress.BarColumn(), "{task.fields[count]}", progress.TimeElapsedColumn()
+    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task(activity, total=None, count="")
+    return bar

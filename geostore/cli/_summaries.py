@@ -1,0 +1,66 @@
+"""The one-line summaries of loads, trainings and output."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from geostore.cli._terminal import counted, say
+
+if TYPE_CHECKING:
+    from geostore.jobs.loading import Load
+    from geostore.store.models import Version
+
+ROWS_REJECTED = 3  # the exit status
+
+_NAMED_AT_MOST = 20
+
+
+def report_loads(loads: Sequence["Load"]) -> None:
+    for load in loads:
+        report_rejections(load)
+        if load.overruled:
+            count, ids = counted(len(load.overruled), "correction"), ", ".join(load.overruled[:_NAMED_AT_MOST])
+            say(f"{load.name}: {count} gave way to a new position in the file: {ids}")
+        say(f"{load.name}: {_rows(load)}; {_changes(load) if load.collection else 'nothing stored'}.")
+
+
+def report_rejections(load: "Load") -> None:
+    for line, reason in load.rejections[:_NAMED_AT_MOST]:
+        say(f"{load.name}, line {line}: rejected: {reason}")
+    if load.rejected > _NAMED_AT_MOST:
+        say(f"{load.name}: {load.rejected - _NAMED_AT_MOST:,} more rows were rejected.")
+
+
+def exit_if_rejected(loads: Sequence["Load"]) -> None:
+    if any(load.rejected for load in loads):
+        click.get_current_context().exit(ROWS_REJECTED)
+
+
+def trained(version: "Version") -> str:
+    seconds = (version.finished_at - version.started_at).total_seconds()  # type: ignore[operator]
+    how = "in full" if version.from_scratch else "incrementally"
+    return f"Trained model {version.id} {how} on {counted(version.examples or 0, 'example')} in {seconds:.1f} s."
+
+
+def written(counts: Counter[str], path: str | None) -> str:
+    kinds = ", ".join(
+        f"{counts[kind]:,} {kind}" for kind in ("given", "predicted", "unlocated", "rejected") if counts[kind]
+    )
+    return f"Wrote {counted(counts.total(), 'row')}{f' to {path}' if path else ''}{f': {kinds}' if kinds else ''}."
+
+
+def _rows(load: "Load") -> str:
+    rejected = f", {load.rejected:,} rejected" if load.rejected else ""
+    total = counted(load.examples + load.to_locate + load.rejected, "row")
+    return f"{total} ({counted(load.examples, 'example')}, {load.to_locate:,} to locate{rejected})"
+
+
+def _changes(load: "Load") -> str:
+    missing = " and removed" if load.removed else " (--sync removes them)" if load.missing else ""
+    corrected = f", {counted(load.corrected, 'moved point')} taken as corrections" if load.corrected else ""
+    return (
+        f"{load.added:,} added, {load.changed:,} changed, {load.unchanged:,} unchanged, "
+        f"{load.missing:,} missing{missing}{corrected}"
+    )

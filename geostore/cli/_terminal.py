@@ -1,0 +1,51 @@
+"""What commands write for people. Data goes to standard output, and everything else to standard error."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line, with nothing in it that a terminal would take for a command."""
+    return _CONTROL.sub(" ", text)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def print_json(content: Any) -> None:
+    import orjson
+
+    click.echo(orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    lines = [[printable("" if cell is None else str(cell)) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """A table on a terminal, and CSV with a header in a pipe."""
+    if sys.stdout.isatty():
+        return print_table(header, rows)
+    import csv
+
+    from geostore.files.formulas import guarded
+
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for part in ([header], rows):
+        writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in part)
+    return None

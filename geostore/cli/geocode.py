@@ -1,0 +1,48 @@
+from typing import Any
+
+import click
+
+from geostore.cli import _options, _summaries
+from geostore.cli._file_options import read_options
+from geostore.cli._terminal import counted, say
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_options.source)
+@click.option("--train", metavar="FILE", multiple=True, type=_options.source, help="More examples, not written out.")
+@_options.collection
+@_options.output
+@_options.method
+@_options.max_radius
+@_options.within
+@_options.no_wait
+@_options.loading
+@read_options
+def command(
+    files: tuple[str, ...], train: tuple[str, ...], output: str | None, no_wait: bool, dry_run: bool, **options: Any
+) -> None:
+    """Give every row of FILE a location.
+
+    Adds the rows, trains if there is anything new to learn, waits, and writes FILE's rows in order: as CSV to
+    standard output, or to OUT. Without -c, the first FILE has a collection of its own. Exits with 3 if rows were
+    rejected.
+    """
+    from geostore.cli._client import open_client
+    from geostore.files.writing import check_output
+
+    if no_wait and output:
+        raise click.UsageError("--no-wait writes nothing: leave out -o, and use `geostore export` later.")
+    check_output(output, [*files, *train])
+    client = open_client()
+    if dry_run:
+        _summaries.report_loads(loads := client.preview(*files, *train, options=options["options"]))
+        return _summaries.exit_if_rejected(loads)
+    done = client.geocode(*files, train=train, wait=not no_wait, on_stored=_summaries.report_loads, **options)
+    if done.trained:
+        say(_summaries.trained(done.trained))
+    if no_wait:
+        outcome = "The rows are queued: `geostore export` writes them."
+    else:
+        outcome = _summaries.written(client.write(done, output), output)
+    say(f"{outcome} Collection {done.collection!r} has {counted(done.examples, 'example')}.")
+    return _summaries.exit_if_rejected(done.loads + done.training_loads)

@@ -1,0 +1,52 @@
+import sys
+from typing import Any
+
+import click
+
+from geostore.cli import _options
+from geostore.cli._terminal import print_json, printable
+
+
+@click.command()
+@click.argument("text")
+@_options.collection
+@_options.max_radius
+@_options.within
+@click.option("--explain", is_flag=True, help="Show the words, place names and examples that decided.")
+@_options.as_json
+def command(text: str, collection: str | None, as_json: bool, **options: Any) -> None:
+    """Locate one text at once, and store nothing.
+
+    TEXT may be "-" for standard input. Without -c, the built-in gazetteer and the starter ranker answer.
+    """
+    from geostore.cli._client import open_client
+
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+    answer = open_client().locate(text, collection, **options)
+    if as_json:
+        return print_json(answer)
+    for line in _describe(answer) + _explain(answer.get("explanation", {})):
+        click.echo(printable(line))
+    return None
+
+
+def _describe(answer: dict[str, Any]) -> list[str]:
+    if answer["lat"] is None:
+        return [f"unlocated: {answer['note']}"]
+    radius = (
+        f"within {answer['radius_km']:,.{1 if answer['radius_km'] < 100 else 0}f} km" if answer["radius_km"] else None
+    )
+    names = ", ".join(dict.fromkeys(filter(None, (answer["place"], answer["region"], answer["country"]))))
+    return [
+        "  ".join(filter(None, (_point(answer), radius, names, answer["note"]))),
+        *(f"or {_point(other)}  {other['probability']:.0%}" for other in answer["alternatives"]),
+    ]
+
+
+def _explain(explanation: dict[str, Any]) -> list[str]:
+    return []
+
+
+def _point(found: dict[str, Any]) -> str:
+    return f"{found['lat']:.5f}, {found['lon']:.5f}"

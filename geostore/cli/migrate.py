@@ -1,0 +1,17 @@
+import click
+
+from geostore.cli._terminal import say
+
+
+@click.command()
+def command() -> None:
+    """Create or upgrade the schema `geostore` in the database.
+
+    It touches nothing outside that schema, apart from adding PostGIS if that is missing. The embedded database is
+    migrated by itself.
+    """
+    from geostore.cli._client import open_client
+    from geostore.store.schema import REVISION
+
+    open_client().migrate()
+    say(f"The schema geostore is at version {REVISION}.")

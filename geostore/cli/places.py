@@ -1,0 +1,75 @@
+from typing import Any
+
+import click
+
+from geostore.cli import _options, _summaries
+from geostore.cli._file_options import read_options
+from geostore.cli._terminal import counted, print_json, print_table, printable, say
+
+
+@click.group()
+def command() -> None:
+    """Give a collection your own place names, and names to ignore.
+
+    Both count at once, with no training. `geostore refresh` applies them to earlier results.
+    """
+
+
+@command.command()
+@click.argument("file", type=_options.source)
+@_options.collection
+@read_options
+def add(file: str, collection: str | None, options: Any) -> None:
+    """Add names with positions, such as site codes or a GeoNames dump.
+
+    Adding a file again replaces what it gave before.
+    """
+    load = _places().add(file, collection, options)
+    _summaries.report_rejections(load)
+    say(f"Stored {counted(load.added, 'place name')}.")
+    _summaries.exit_if_rejected([load])
+
+
+@command.command()
+@click.argument("file", type=_options.source, required=False)
+@_options.collection
+@click.option("--all", "everything", is_flag=True, help="Remove the places of every file.")
+def remove(file: str | None, collection: str | None, everything: bool) -> None:
+    """Remove the places that came from FILE."""
+    if everything == bool(file):
+        raise click.UsageError("Give either FILE or --all.")
+    say(f"Removed {counted(_places().remove(collection, file), 'place name')}.")
+
+
+@command.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@_options.collection
+@click.option("--file", type=_options.source, help="A file with one name a line.")
+@click.option("--undo", is_flag=True, help="Take these names for places again.")
+def ignore(names: tuple[str, ...], collection: str | None, file: str | None, undo: bool) -> None:
+    """Never take these names for places."""
+    if not (names or file):
+        raise click.UsageError("Give names, or --file.")
+    from geostore.files.places import read_names
+
+    listed = [*names, *(read_names(file) if file else ())]
+    changed = counted(_places().ignore(listed, collection, ignored=not undo), "name")
+    say(f"No longer ignoring {changed}." if undo else f"Now ignoring {changed} more.")
+
+
+@command.command("list")
+@_options.collection
+@_options.as_json
+def list_places(collection: str | None, as_json: bool) -> None:
+    """List the files of places, and the ignored names."""
+    found = _places().describe(collection)
+    if as_json:
+        return print_json(found)
+    print_table(["file", "names"], [[file["source"], f"{file['names']:,}"] for file in found["files"]])
+    return click.echo(printable(f"Ignored: {', '.join(found['ignored']) or 'none'}"))
+
+
+def _places() -> Any:
+    from geostore.cli._client import open_client
+
+    return open_client().places

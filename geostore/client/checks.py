@@ -1,0 +1,50 @@
+"""Checks of a caller's values, before anything is stored."""
+
+import re
+from typing import Any
+
+from geostore.errors import InputError
+from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS
+from geostore.store.results import Filter
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def text(given: Any) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"A text must be a string, not {type(given).__name__}.")
+    if len(given) > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(DOCUMENT_TOO_LONG.capitalize() + ".")
+    return _UNSTORABLE.sub("\ufffd", given)
+
+
+def texts(given: Any) -> list[str]:
+    if isinstance(given, str):
+        raise InputError("Give a list of texts, not one string.")
+    return list(map(text, given))
+
+
+def ids(given: Any) -> list[str]:
+    return [text(str(id)) for id in ([given] if isinstance(given, str | int) else given)]
+
+
+def confinement(max_radius_km: float | None, within: str | None) -> None:
+    if max_radius_km is not None and not max_radius_km > 0:
+        raise InputError("The largest radius must be a number of kilometres above 0.")
+    if within is not None:
+        from geostore.places.within import check_within
+
+        check_within(within)
+
+
+def export_filter(wanted: Filter) -> Filter:
+    confinement(wanted.max_radius_km, None)
+    if wanted.box:
+        west, south, east, north = wanted.box
+        if not (-90 <= south <= north <= 90 and abs(west) <= 180 and abs(east) <= 180):
+            raise InputError("A box is west,south,east,north in degrees, and its south is not above its north.")
+    if wanted.near:
+        lat, lon, distance_km = wanted.near
+        if not (abs(lat) <= 90 and abs(lon) <= 180 and 0 <= distance_km < float("inf")):
+            raise InputError("A distance filter is latitude,longitude,km, such as 48.85,2.35,50.")
+    return wanted

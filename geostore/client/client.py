@@ -1,0 +1,173 @@
+"""The client, and what it does with single documents and texts."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+from geostore.client import checks, waiting
+from geostore.client.files import FileMethods
+from geostore.client.models import Models
+from geostore.client.places import Places
+from geostore.client.reporter import Reporter
+from geostore.client.session import Session
+from geostore.errors import GeostoreError, InputError
+from geostore.store import (
+    collections,
+    corrections,
+    documents,
+    examples,
+    models,
+    queue,
+    requests,
+    results,
+    status,
+    workers,
+)
+from geostore.store.database import Connection
+
+
+class Client(FileMethods):
+    """A store: the one at `database_url` or GEOSTORE_DATABASE_URL, or else the embedded one, which it starts.
+
+    It connects on first use, and may be shared between threads. Where a collection may be None, that is the store's
+    only one. Whatever a user can put right is raised as `GeostoreError`.
+    """
+
+    def __init__(self, database_url: str | None = None, reporter: Reporter | None = None) -> None:
+        self.session = Session(database_url, reporter or Reporter())
+        self.models = Models(self.session)
+        self.places = Places(self.session)
+        self.train = self.models.train
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.session.close()
+
+    @property
+    def connection(self) -> Connection:
+        """This thread's psycopg connection, in autocommit mode."""
+        return self.session.connection
+
+    def migrate(self) -> None:
+        self.session.migrate()
+
+    def status(self) -> dict[str, Any]:
+        with self.session.connected() as connection:
+            return status.read(connection)
+
+    def count_examples(self, collection: str | None = None) -> int:
+        with self.session.connected() as connection:
+            return examples.count(connection, collections.named(connection, collection).id)
+
+    def enqueue(self, collection: str, id: str, text: str, title: str = "") -> None:
+        """Add or update one document. `wait` waits for its result."""
+        self.enqueue_many(collection, {id: text}, [title])
+
+    def enqueue_many(self, collection: str, texts: Mapping[str, str], titles: Sequence[str] | None = None) -> int:
+        """Add or update documents, given as texts by id. Returns how many were new or changed."""
+        ids, contents, headings = checks.ids(texts), checks.texts(texts.values()), checks.texts(titles or [])
+        if headings and len(headings) != len(ids):
+            raise InputError("Give one title for each text, or none.")
+        with self.session.connected() as connection, connection.transaction():
+            collections.ensure(connection, collection)
+            return len(documents.put(connection, collection, ids, contents, headings))
+
+    def wait(self, collection: str | None = None) -> None:
+        """Wait for the trainings and the documents that are queued now: in one collection, or with None in all."""
+        with self.session.connected() as connection:
+            chosen = [collections.named(connection, collection)] if collection else collections.every(connection)
+            versions = [version for each in chosen for version in models.of_collection(connection, each.id)]
+        for version in versions:
+            if version.state in ("waiting", "training"):
+                waiting.for_training(self.session, version.id)
+        with self.session.connected() as connection:
+            keys = queue.keys_in(connection, chosen[0].id if collection else None)
+        waiting.for_documents(self.session, keys)
+
+    def results(self, collection: str | None = None, ids: Iterable[str] | None = None) -> Iterator[dict[str, Any]]:
+        """The results in order of id. A document that is still queued has none."""
+        with self.session.connected() as connection:
+            name = collections.named(connection, collection).name
+            yield from results.read(connection, name, None if ids is None else checks.ids(ids))
+
+    def locate(self, text: str, collection: str | None = None, **options: Any) -> dict[str, Any]:
+        """`locate_many` for one text."""
+        return self.locate_many([text], collection, **options)[0]
+
+    def locate_many(
+        self,
+        texts: Iterable[str],
+        collection: str | None = None,
+        *,
+        max_radius_km: float | None = None,
+        within: str | None = None,
+        explain: bool = False,
+        in_process: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Answer at once and store nothing. With no collection, the starter answers.
+
+        A warm worker does the work. With `in_process`, or if no worker runs, this process loads the model and keeps it.
+        """
+        checks.confinement(max_radius_km, within)
+        question: dict[str, Any] = {"texts": checks.texts(texts), "max_radius_km": max_radius_km, "within": within}
+        with self.session.connected() as connection:
+            question["collection_id"] = None if collection is None else collections.named(connection, collection).id
+            if in_process or not (self.session.is_embedded or workers.alive(connection)):
+                from geostore.jobs.locating import locate
+
+                return locate(connection, **question, explain=explain)
+            request_id = requests.ask(connection, question | {"explain": explain})
+        reply: dict[str, Any] = {}
+
+        def is_answered(connection: Connection) -> bool:
+            reply.update(requests.collect(connection, request_id) or {})
+            return bool(reply)
+
+        self.session.wait_until(is_answered)
+        if "error" in reply:
+            raise GeostoreError(reply["error"])
+        return reply["answers"]
+
+    def correct(self, collection: str | None, id: str, lat: float, lon: float, author: str | None = None) -> bool:
+        """Put a document at a position and make it an example. False if it was already corrected to there."""
+        with self.session.connected() as connection:
+            name = collections.named(connection, collection).name
+            author = checks.text(author or corrections.current_user())
+            return corrections.correct(connection, name, checks.ids(id)[0], float(lat), float(lon), author)
+
+    def undo_correction(self, collection: str | None, id: str) -> bool:
+        """Take back a document's latest correction. False if it has none."""
+        with self.session.connected() as connection:
+            return corrections.undo(connection, collections.named(connection, collection).name, checks.ids(id)[0])
+
+    def remove(self, collection: str | None, ids: Iterable[str]) -> int:
+        """Delete documents, or none of them if an id is unknown. Returns how many were deleted."""
+        wanted = checks.ids(ids)
+        with self.session.connected() as connection:
+            found = collections.named(connection, collection)
+            keys = documents.keys_of(connection, found.id, wanted)
+            if unknown := [id for id in wanted if id not in keys]:
+                raise InputError(f"There is no document {unknown[0]!r} in {found.name!r}, so nothing was removed.")
+            return documents.remove(connection, list(keys.values()))
+
+    def remove_collection(self, collection: str) -> int:
+        """Delete a collection with its documents, models and places. Returns how many documents it had."""
+        with self.session.connected() as connection:
+            return collections.remove(connection, collections.named(connection, collection).id)
+
+    def refresh(self, collection: str | None = None) -> int:
+        """Queue again what was answered by another model or with other places. Returns how many documents."""
+        with self.session.connected() as connection:
+            return queue.refresh(connection, collections.named(connection, collection).id)
+
+    def failures(self, collection: str | None = None) -> list[dict[str, Any]]:
+        """The documents that were set aside, with their errors: in one collection, or with None in all."""
+        with self.session.connected() as connection:
+            return queue.failures(connection, collections.named(connection, collection).id if collection else None)
+
+    def retry(self, collection: str | None = None) -> int:
+        """Queue the documents that `failures` lists again. Returns how many."""
+        with self.session.connected() as connection:
+            chosen = [collections.named(connection, collection)] if collection else collections.every(connection)
+            return sum(queue.refresh(connection, each.id, "failed") for each in chosen)

@@ -1,0 +1,176 @@
+"""What the client does with files, tables and frames. Readers and writers are imported on first use."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from geostore.client import checks, waiting
+from geostore.client.models import settings_for
+from geostore.client.session import Session
+from geostore.errors import InputError
+from geostore.files.options import ReadOptions
+from geostore.files.rows import OutputRow, Source
+from geostore.store import collections, examples, queue, results
+from geostore.store.database import snapshot
+from geostore.store.models import Version
+
+if TYPE_CHECKING:
+    from geostore.jobs.loading import Load
+
+
+class Geocoded(NamedTuple):
+    collection: str
+    examples: int
+    loads: list["Load"]
+    training_loads: list["Load"]
+    trained: Version | None  # the new model, if there was anything to learn
+
+
+class FileMethods:
+    """A source is a path, "-", a PostgreSQL URL, a pandas or GeoPandas frame, or an iterable of dicts."""
+
+    session: Session
+
+    def preview(self, *sources: Any, options: ReadOptions | None = None) -> list["Load"]:
+        """Count the rows of sources without storing them."""
+        from geostore.jobs.loading import preview
+
+        with self._opened(sources, options) as opened:
+            return list(map(preview, opened))
+
+    def add(
+        self,
+        *sources: Any,
+        collection: str | None = None,
+        options: ReadOptions | None = None,
+        sync: bool = False,
+        update: bool = False,
+    ) -> list["Load"]:
+        """Store rows with a position as examples, and queue the rest. With no collection, the first source has its own.
+
+        `sync` removes documents that their source no longer holds. `update` replaces those of other sources by id.
+        """
+        from geostore.jobs import intake
+
+        with self._opened(sources, options) as opened, self.session.connected() as connection, self._rows() as advance:
+            return intake.add(
+                connection, intake.Intake(opened, [], collection, sync, update, queue.Terms()), advance
+            ).loads
+
+    def geocode(
+        self,
+        *sources: Any,
+        train: Sequence[Any] = (),
+        collection: str | None = None,
+        method: str | None = None,
+        preset: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        max_radius_km: float | None = None,
+        within: str | None = None,
+        options: ReadOptions | None = None,
+        sync: bool = False,
+        update: bool = False,
+        wait: bool = True,
+        on_stored: Callable[[list["Load"]], None] = lambda loads: None,
+    ) -> Geocoded:
+        """Add the sources and the list `train`, train if there is anything new, and wait for the sources' results."""
+        from geostore.jobs import intake
+
+        checks.confinement(max_radius_km, within)
+        settings_for(None, method, preset, settings if method or preset else None)  # a mistake shows before the load
+        training_sources = train if isinstance(train, list | tuple) else [train]
+        terms = queue.Terms(max_radius_km=max_radius_km, within=within)
+        with self._opened([*sources, *training_sources], options) as opened, self.session.connected() as connection:
+            job = intake.Intake(opened[: len(sources)], opened[len(sources) :], collection, sync, update, terms)
+            with self._rows() as advance:
+                found, loads, training_id = intake.add_for_geocoding(
+                    connection, job, lambda found: settings_for(found, method, preset, settings), advance
+                )
+            example_count = examples.count(connection, found.id)
+        on_stored(loads)
+        own_loads, trained = loads[: len(sources)], None
+        if wait:
+            trained = waiting.for_training(self.session, training_id) if training_id else None
+            for load in own_loads:
+                waiting.for_documents(self.session, load.queued_keys + load.kept_keys)
+        return Geocoded(found.name, example_count, own_loads, loads[len(sources) :], trained)
+
+    def write(self, geocoded: Geocoded, path: Any = None) -> Counter[str]:
+        """Write every row of the geocoded sources in order. Returns how many there are of each `geo_source`."""
+        from geostore.jobs import exporting
+
+        with self.session.connected() as connection, snapshot(connection):
+            return self._write(path, *exporting.of_sources(connection, [load.source_id for load in geocoded.loads]))
+
+    def export(
+        self,
+        collection: str | None = None,
+        path: Any = None,
+        *,
+        box: tuple[float, float, float, float] | None = None,
+        near: tuple[float, float, float] | None = None,
+        max_radius_km: float | None = None,
+    ) -> Counter[str]:
+        """Write a collection to `path`, or as CSV to standard output. Returns how many rows of each `geo_source`.
+
+        `box` is west, south, east, north. `near` is latitude, longitude and a distance in km.
+        """
+        from geostore.jobs import exporting
+
+        wanted = checks.export_filter(results.Filter(box, near, max_radius_km))
+        with self.session.connected() as connection, snapshot(connection):
+            collection_id = self.check_export(collection, path)
+            return self._write(path, *exporting.of_collection(connection, collection_id, wanted))
+
+    def check_export(self, collection: str | None, path: Any) -> int:
+        """Raise what would stop `export`, such as a path that the collection was read from. Returns its id."""
+        from geostore.files.writing import check_output
+        from geostore.store.sources import identities
+
+        with self.session.connected() as connection:
+            collection_id = collections.named(connection, collection).id
+            inputs = identities(connection, collection_id).values()
+        check_output(path, chain(inputs, (identity.rpartition("#")[0] for identity in inputs if "#" in identity)))
+        return collection_id
+
+    def _write(self, path: Any, columns: list[str], batches: Iterator[list[OutputRow]]) -> Counter[str]:
+        from geostore.files.writing import write_rows
+
+        counts: Counter[str] = Counter()
+
+        def counted() -> Iterator[list[OutputRow]]:
+            with self.session.reporter.progress("Writing") as show:
+                for rows in batches:
+                    counts.update([row.source for row in rows])
+                    yield rows
+                    if path is not None:  # a bar would tangle with rows on the terminal
+                        show(counts.total(), None)
+
+        write_rows(path, columns, counted())
+        return counts
+
+    @contextmanager
+    def _opened(self, sources: Sequence[Any], options: ReadOptions | None) -> Iterator[list[Source]]:
+        from geostore.files.reading import open_source
+
+        if not sources:
+            raise InputError("Name at least one file.")
+        with ExitStack() as stack:
+            opened = [stack.enter_context(open_source(what, options)) for what in sources]
+            for source in opened:
+                self.session.reporter.say(f"{source.name}: {source.choice}")
+            yield opened
+
+    @contextmanager
+    def _rows(self) -> Iterator[Callable[[int], None]]:
+        total = 0
+        with self.session.reporter.progress("Loading") as show:
+
+            def advance(rows: int) -> None:
+                nonlocal total
+                total += rows
+                show(total, None)
+
+            yield advance

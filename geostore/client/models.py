@@ -1,0 +1,134 @@
+"""Training, model versions, and the checks that use a model."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from geostore.client import waiting
+from geostore.client.session import Session
+from geostore.errors import InputError
+from geostore.store import collections, models, parts
+from geostore.store.collections import Collection
+from geostore.store.database import Connection
+
+if TYPE_CHECKING:
+    from geostore.methods.settings import Settings
+
+
+def settings_for(
+    collection: Collection | None, method: str | None, preset: str | None, overrides: Mapping[str, Any] | None
+) -> "Settings":
+    """A method or a preset starts afresh. Otherwise the overrides change what the collection remembers."""
+    from dataclasses import asdict
+
+    from geostore.jobs.scheduling import remembered_settings
+    from geostore.methods.settings import choose_settings
+
+    if method or preset or collection is None:
+        return choose_settings(method, preset, **(overrides or {}))
+    remembered = remembered_settings(collection)
+    return choose_settings(**asdict(remembered) | dict(overrides)) if overrides else remembered
+
+
+class Models:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def train(
+        self,
+        collection: str | None = None,
+        *,
+        method: str | None = None,
+        preset: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        full: bool = False,
+        wait: bool = True,
+    ) -> models.Version | None:
+        """Learn what has changed, or with `full` everything anew. Returns the new version, or None if nothing had."""
+        from geostore.jobs import scheduling
+
+        with self._session.connected() as connection:
+            found = collections.named(connection, collection)
+            training_id = scheduling.request(connection, found, settings_for(found, method, preset, settings), full)
+            if training_id is None or not wait:
+                return models.by_id(connection, training_id)
+        return waiting.for_training(self._session, training_id)
+
+    def versions(self, collection: str | None = None) -> list[dict[str, Any]]:
+        with self._session.connected() as connection:
+            return models.describe(connection, collections.named(connection, collection).id)
+
+    def compare(self, collection: str | None, first: int, second: int) -> dict[str, Any]:
+        """The out-of-fold errors of two versions (a and b) on the examples that both scored."""
+        from geostore.jobs.workspace import StoredParts
+        from geostore.methods.assessment import compare_models
+
+        with self._session.connected() as connection:
+            found = collections.named(connection, collection)
+            both = [StoredParts(connection, _usable(connection, found, model_id)) for model_id in (first, second)]
+            return compare_models(*both)._asdict()
+
+    def activate(self, collection: str | None, model_id: int) -> None:
+        """The collection also takes the version's settings, so that later trainings follow from it."""
+        with self._session.connected() as connection, connection.transaction():
+            found = collections.named(connection, collection)
+            collections.by_id(connection, found.id, "FOR NO KEY UPDATE")
+            version = _usable(connection, found, model_id)
+            models.activate(connection, found.id, version.id)
+            models.update(connection, version.id, note=None)
+            collections.update(connection, found.id, settings=version.settings)
+
+    def roll_back(self, collection: str | None = None) -> int:
+        """Activate the version that the active one replaced, or else the newest before it. Returns its id."""
+        with self._session.connected() as connection:
+            found = collections.named(connection, collection)
+            versions = {version.id: version for version in models.of_collection(connection, found.id)}
+        active = versions.get(found.active_model_id or 0)
+        earlier = [v.id for v in versions.values() if active and v.id < active.id and v.state == "ready" and not v.note]
+        if not (active and earlier):
+            raise InputError(f"Collection {found.name!r} has no earlier model to go back to.")
+        target = active.parent_id if active.parent_id in earlier else earlier[-1]
+        self.activate(found.name, target)
+        return target
+
+    def prune(self, collection: str | None = None, keep: int = 0) -> list[int]:
+        """Delete every version but the active one and the `keep` newest. Returns the ids of those deleted."""
+        with self._session.connected() as connection:
+            pruned = models.prune(connection, collections.named(connection, collection).id, keep)
+            parts.compact(connection)
+        return pruned
+
+    def automate(
+        self, collection: str | None = None, *, after_changes: int | None = None, every: timedelta | None = None
+    ) -> None:
+        """Retrain once this many examples have changed, or at this interval if any has. With neither, never."""
+        if (after_changes is not None and after_changes < 1) or (every is not None and every <= timedelta()):
+            raise InputError("The number of changes and the interval must be above 0.")
+        with self._session.connected() as connection:
+            found = collections.named(connection, collection)
+            collections.update(connection, found.id, retrain_after_changes=after_changes, retrain_every=every)
+
+    def keep(self, collection: str | None, versions: int) -> None:
+        """Set how many of the newest versions outlast a training. The active one always does."""
+        if versions < 1:
+            raise InputError("Keep at least one version.")
+        with self._session.connected() as connection:
+            collections.update(connection, collections.named(connection, collection).id, keep_versions=versions)
+
+    def doubts(self, collection: str | None = None) -> list[dict[str, Any]]:
+        """The examples whose text contradicts their position, and pile-ups on one point."""
+        from geostore.jobs.checking import doubtful_examples
+
+        with self._session.connected() as connection:
+            return doubtful_examples(connection, collections.named(connection, collection).id)
+
+
+def _usable(connection: Connection, collection: Collection, model_id: int) -> models.Version:
+    from geostore.jobs.scheduling import is_readable
+
+    version = models.by_id(connection, model_id)
+    if version is None or version.collection_id != collection.id or version.state != "ready":
+        raise InputError(f"Collection {collection.name!r} has no finished model {model_id}: see `geostore models`.")
+    if not is_readable(version):
+        raise InputError(f"Model {model_id} is from another version of geostore: train a new one.")
+    return version

@@ -1,0 +1,137 @@
+"""A client's connection to its store, and its waiting for the workers."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import psycopg
+
+from geostore import config, embedded
+from geostore.client.reporter import Reporter
+from geostore.errors import GeostoreError
+from geostore.store import schema, workers
+from geostore.store.database import Connection, connect, explain, is_outage
+
+_PATIENCE_S = 60  # with a server that is down, and with having no worker
+_PROBLEM_PATIENCE_S = 10
+_QUIET_S = 3
+
+
+class Session:
+    def __init__(self, database_url: str | None, reporter: Reporter) -> None:
+        self._external_url = database_url or config.database_url()
+        self.reporter = reporter
+        self._local = threading.local()
+
+    @property
+    def is_embedded(self) -> bool:
+        return self._external_url is None
+
+    @property
+    def connection(self) -> Connection:
+        """This thread's own, opened again if it has broken."""
+        connection = getattr(self._local, "connection", None)
+        if connection is None or connection.closed:
+            connection = self._local.connection = self._open()
+        return connection
+
+    @contextmanager
+    def connected(self) -> Iterator[Connection]:
+        """The connection, with the database's errors turned into ours."""
+        try:
+            yield self.connection
+        except psycopg.Error as error:
+            raise explain(error) from error
+
+    def close(self) -> None:
+        if connection := getattr(self._local, "connection", None):
+            connection.close()
+
+    def migrate(self) -> None:
+        try:
+            schema.migrate(self._external_url or embedded.ensure_servers()[0])
+        except psycopg.Error as error:
+            raise explain(error) from error
+
+    def wait_until(self, is_done: Callable[[Connection], bool]) -> None:
+        """Poll, through restarts of the servers, for as long as a worker may still do the work."""
+        watch = _WorkerWatch(self)
+        started = answered = time.monotonic()
+        while True:
+            try:
+                if is_done(self.connection):
+                    return
+                watch.check()
+                answered = time.monotonic()
+            except psycopg.Error as error:
+                if not is_outage(error) or time.monotonic() - answered > _PATIENCE_S:
+                    raise explain(error) from error
+                self.close()
+            time.sleep(min(0.005 + (time.monotonic() - started) / 30, 0.05))
+
+    def _open(self) -> Connection:
+        url = self._external_url or embedded.ensure_servers()[0]
+        connection = connect(url)
+        try:
+            if self.is_embedded and schema.revision(connection) != schema.REVISION:
+                schema.migrate(url)
+            schema.check(connection)
+            if self.is_embedded:
+                embedded.ensure_workers()
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+
+class _WorkerWatch:
+    """Says why a wait is long, and ends one that cannot succeed."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._checked_at = 0.0
+        self._trouble: tuple[str | None, float] = None, 0.0
+        self._said: set[str] = set()
+
+    def check(self) -> None:
+        if time.monotonic() - self._checked_at < 1:
+            return
+        self._checked_at = time.monotonic()
+        if self._session.is_embedded:
+            embedded.ensure_workers()
+        trouble, patience_s = self._find_trouble()
+        if trouble != self._trouble[0]:
+            self._trouble = trouble, time.monotonic()
+        lasted_s = time.monotonic() - self._trouble[1]
+        if trouble and lasted_s >= patience_s:
+            raise GeostoreError(trouble)
+        if trouble and lasted_s >= _QUIET_S and trouble not in self._said:
+            self._said.add(trouble)
+            self._session.reporter.say(trouble)
+
+    def _find_trouble(self) -> tuple[str | None, float]:
+        """What holds up the work, and for how many seconds to bear with it."""
+        alive = workers.alive(self._session.connection)
+        current = [worker for worker in alive if worker["code_version"] == config.code_version()]
+        if not self._session.is_embedded and not alive:
+            _check_redis()
+            return (
+                "No worker is running: start one with `geostore worker`. Queued work is kept until then.",
+                _PATIENCE_S,
+            )
+        if not self._session.is_embedded and not current:
+            message = f"The worker on {alive[0]['host']} runs another version of geostore: restart it with this one."
+            return message, _PROBLEM_PATIENCE_S
+        if not any(worker["ready"] for worker in current):
+            return "The worker is starting. The first time, it compiles its kernels and builds the gazetteer.", 3600
+        if all(worker["problem"] for worker in current):
+            return f"The worker on {current[0]['host']} is held up. {current[0]['problem']}", _PROBLEM_PATIENCE_S
+        return None, 0
+
+
+def _check_redis() -> None:
+    if url := config.redis_url():
+        from geostore.store.broker import check
+
+        check(url)
