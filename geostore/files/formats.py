@@ -5,20 +5,21 @@ import zipfile
 from pathlib import Path
 
 from geostore.errors import InputError
+from geostore.files.names import known_count
 from geostore.files.streams import first_bytes
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".docx", ".pdf")
+DOCUMENT_EXTENSIONS = ("txt", "md", "markdown", "html", "htm", "docx", "pdf")
 
-# The name of a module in `readers` for each extension.
+# The name of a module in `readers` for each extension. An archive is unpacked, and what it holds is read.
 READERS = {
     **dict.fromkeys(["csv", "tsv", "tab", "psv"], "delimited"),
     **dict.fromkeys(["json", "jsonl", "ndjson", "geojson", "geojsonl", "geojsons"], "json_text"),
     **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], "workbook"),
-    **dict.fromkeys(["gpkg", "shp", "kml", "gpx", "gml", "fgb", "gdb"], "layers"),
+    **dict.fromkeys(["gpkg", "shp", "kml", "gpx", "fgb", "gdb"], "layers"),
     **dict.fromkeys(["parquet", "geoparquet"], "parquet"),
     **dict.fromkeys(["zip", "kmz", "tar", "tgz"], "archive"),
-    **dict.fromkeys(["md", "markdown", "html", "htm", "docx", "pdf"], "documents"),
+    **dict.fromkeys(DOCUMENT_EXTENSIONS, "documents"),
     "xml": "wikipedia",
 }
 _SIGNATURES = {
@@ -40,10 +41,10 @@ def extension_of(path: Path) -> str:
 
 
 def format_of(path: Path, stated: str | None) -> str:
-    """One of `READERS`, or txt for a text that is no table."""
+    """One of `READERS`."""
     if stated:
-        if stated.lower() not in (*READERS, "txt"):
-            raise InputError(f"there is no format {stated!r}: choose from {', '.join(READERS)}, txt")
+        if stated.lower() not in READERS:
+            raise InputError(f"there is no format {stated!r}: choose from {', '.join(READERS)}")
         return stated.lower()
     extension = extension_of(path)
     start = first_bytes(path, 8_192)
@@ -60,9 +61,11 @@ def format_of(path: Path, stated: str | None) -> str:
     if start.startswith(b"PK\x03\x04") and extension not in READERS:
         return "zip"
     text = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\x1e \t\r\n")
-    if text.startswith(b"<") and READERS.get(extension) not in ("layers", "documents"):
+    if text.startswith(b"<") and extension not in DOCUMENT_EXTENSIONS:
         return _markup_format(text)
-    if extension in READERS and extension != "xls":  # many a .xls is tab-separated text
+    if extension == "gpkg":
+        raise InputError("it is not a GeoPackage: save or download it again")
+    if extension in READERS and extension not in ("xls", "txt"):  # many of these are tab-separated text
         return extension
     if re.match(rb'\{\s*"|\[\s*[\[{"]', text):
         return "json"
@@ -70,15 +73,13 @@ def format_of(path: Path, stated: str | None) -> str:
 
 
 def _markup_format(text: bytes) -> str:
-    for sign, name in ((b"<mediawiki", "xml"), (b"<kml", "kml"), (b"<gpx", "gpx"), (b"opengis.net/gml", "gml")):
+    for sign, name in ((b"<mediawiki", "xml"), (b"<kml", "kml"), (b"<gpx", "gpx")):
         if sign in text:
             return name
     raise InputError("it is HTML or XML of a kind that geostore does not read as a table: save it as CSV or xlsx")
 
 
 def _is_table(text: bytes) -> bool:
-    from geostore.files.names import known_count
-
     lines = text.decode("latin-1").splitlines()[:10]
     has_header = any(known_count(list(re.split(r"[,;\t|]", line))) > 1 for line in lines)
     return has_header or (len(lines) > 1 and all("\t" in line.strip() for line in lines[:-1]))

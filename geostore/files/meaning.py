@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from geostore.errors import InputError
 from geostore.files import names
@@ -11,7 +10,7 @@ from geostore.files.fields import Field, field_named, fields_of, sample_rows
 from geostore.files.options import ReadOptions
 from geostore.files.plausibility import PositionCheck
 from geostore.files.position_columns import choose_position
-from geostore.files.positions import PositionReader
+from geostore.files.positions import PositionReader, Rows
 from geostore.files.table import Table
 from geostore.files.text_columns import TextColumns, choose_id, choose_text
 
@@ -52,7 +51,7 @@ class Meaning:
         return " ".join("; ".join(filter(None, [*parts, self.remark])).split())
 
 
-def meaning_of(table: Table, options: ReadOptions, needs_text: bool = True) -> Meaning:
+def meaning_of(table: Table, options: ReadOptions) -> Meaning:
     if table.known:
         options = table.known._replace(**{name: value for name, value in options._asdict().items() if value})
     rows = sample_rows(table)
@@ -62,23 +61,24 @@ def meaning_of(table: Table, options: ReadOptions, needs_text: bool = True) -> M
     own = [field for field in fields if not (is_returned and field in geo.values())]
     free = [field for field in fields if field not in geo.values()]
 
-    geometry = Field("geometry", len(table.columns), (), [row[-1] for row in rows]) if table.has_geometry else None
     is_confirmed = bool(options.lat or options.axes)
     candidates = fields if options.lat or options.position else free
     answers = None
     remark = ""
     if is_returned:
-        layer = geometry and choose_position([], geometry, table.crs, ReadOptions())
+        layer = choose_position([], table, rows, ReadOptions())
         answers = ReturnedAnswers(geo, layer)
         remark = "an earlier output, whose predictions teach nothing unless they were moved"
         try:
-            position = _checked_position(candidates, None, None, options, rows, is_confirmed=True)
+            position = _checked_position(
+                candidates, table._replace(has_geometry=False), rows, options, is_confirmed=True
+            )
         except InputError:
             if not layer:
                 raise
             position = None  # the geometry has what flags once made of these columns
     else:
-        position = _checked_position(candidates, geometry, table.crs, options, rows, is_confirmed)
+        position = _checked_position(candidates, table, rows, options, is_confirmed)
         if not position and "geo_lat" in geo:
             remark = "geo_lat and geo_lon may be predictions, so only --lat geo_lat --lon geo_lon reads them"
 
@@ -91,7 +91,7 @@ def meaning_of(table: Table, options: ReadOptions, needs_text: bool = True) -> M
     meaning = Meaning(
         kept=[field for field in own if not field.keys],
         id=id_field,
-        words=choose_text(own, [*taken, *geo.values()], options) if needs_text else TextColumns(None, [], []),
+        words=choose_text(own, [*taken, *geo.values()], options),
         position=position,
         is_position_confirmed=is_confirmed or is_returned,
         answers=answers,
@@ -108,14 +108,9 @@ def meaning_of(table: Table, options: ReadOptions, needs_text: bool = True) -> M
 
 
 def _checked_position(
-    fields: Sequence[Field],
-    geometry: Field | None,
-    crs: str | None,
-    options: ReadOptions,
-    rows: Sequence[Sequence[Any]],
-    is_confirmed: bool,
+    fields: Sequence[Field], table: Table, rows: Rows, options: ReadOptions, is_confirmed: bool
 ) -> PositionReader | None:
-    position = choose_position(fields, geometry, crs, options)
+    position = choose_position(fields, table, rows, options)
     if position:
         PositionCheck(position, is_confirmed).see(position.as_written(rows))
     return position

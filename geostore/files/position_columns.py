@@ -13,8 +13,8 @@ from geostore.files.fields import Field, field_named
 from geostore.files.geometry import is_geometry, projection_from, stated_crs
 from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.plausibility import lie_near_towns
-from geostore.files.positions import PositionReader
-from geostore.files.table import listing
+from geostore.files.positions import PositionReader, Rows
+from geostore.files.table import Table, listing
 
 _JUDGED_CELLS = 50
 _PRECISE_DEGREES = re.compile(r"\s*-?\d{1,3}[.,]\d{3,}\s*")
@@ -23,10 +23,9 @@ _AXES = {"lat": (names.LAT, names.Y), "lon": (names.LON, names.X)}
 _NOT_A_POSITION = {"min", "max", "error", "err", "delta", "span", "accuracy", "uncertainty", "precision", "bbox"}
 
 
-def choose_position(
-    fields: Sequence[Field], geometry: Field | None, table_crs: str | None, options: ReadOptions
-) -> PositionReader | None:
-    """`geometry` is a layer's own, which comes before any column that the user does not name."""
+def choose_position(fields: Sequence[Field], table: Table, sample: Rows, options: ReadOptions) -> PositionReader | None:
+    """A layer's own geometry comes before any column that the user does not name."""
+    geometry = Field("geometry", len(table.columns), (), [row[-1] for row in sample]) if table.has_geometry else None
     if bool(options.lat) != bool(options.lon):
         raise InputError("--lat and --lon go together. For one column that holds both, use --position")
     if options.axes not in (None, "lat,lon", "lon,lat"):
@@ -43,7 +42,7 @@ def choose_position(
         chosen = _by_names_and_values(fields, options) or ([geometry] if geometry else [])
     if not chosen:
         return None
-    crs = options.crs or (table_crs if chosen[0] is geometry else stated_crs(chosen[0].filled))
+    crs = options.crs or (chosen[0] is geometry and table.crs) or stated_crs(chosen[0].filled)
     axes = options.axes or (_axes_in_name(chosen[0].name) if len(chosen) == 1 else None)
     return PositionReader(chosen, axes, projection_from(crs))
 

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from hashlib import file_digest
@@ -13,11 +12,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
+from geostore.files.archives import data_file, decompress, unpack
 from geostore.files.failures import explained
-from geostore.files.formats import READERS, format_of, unpacked_name
+from geostore.files.formats import READERS, extension_of, format_of, unpacked_name
+from geostore.files.limits import MAX_ARCHIVE_DEPTH
 from geostore.files.options import ReadOptions
 from geostore.files.rows import Source
 from geostore.files.source import TableSource
+from geostore.files.spool import scratch_folder
+from geostore.files.streams import is_compressed
 from geostore.files.table import Table
 from geostore.files.values import storable
 
@@ -25,8 +28,7 @@ __all__ = ["ReadOptions", "open_source", "open_table"]
 
 STANDARD_INPUT = "-"
 _DATABASE_URL = re.compile(r"postgres(ql)?(\+\w+)?://")
-_READ_FROM_DISK = ("workbook", "layers", "parquet", "archive", "documents")  # these readers cannot decompress
-_ARCHIVES_WITHIN_ARCHIVES = 3
+_STREAMING_READERS = ("delimited", "json_text", "wikipedia")  # these decompress as they read
 
 
 class Opened(NamedTuple):
@@ -65,7 +67,7 @@ def open_table(what: Any, options: ReadOptions) -> Iterator[Opened]:
             from geostore.files.readers import frame
 
             with explained("the data"):
-                table, digest = frame.read(what)
+                table, digest = frame.read(what, cleanup)
             yield Opened(table, f"data:{digest}", "data", "the data")
 
 
@@ -76,7 +78,7 @@ def _open_path(given: str, options: ReadOptions, cleanup: ExitStack) -> Opened:
             raise InputError("geostore reads no addresses but PostgreSQL's: download the file first")
         path = Path(given).expanduser()
         if given == STANDARD_INPUT or (path.exists() and not path.is_file() and not path.is_dir()):
-            path = _spooled(None if given == STANDARD_INPUT else path, cleanup)
+            path = _copy_of(None if given == STANDARD_INPUT else path, cleanup)
             with path.open("rb") as stream:  # a pipe has no path, so the same content is the same source
                 identity, name = f"stdin:{file_digest(stream, 'sha256').hexdigest()}", "stdin"
         else:
@@ -87,21 +89,34 @@ def _open_path(given: str, options: ReadOptions, cleanup: ExitStack) -> Opened:
     return Opened(table, storable(identity + part), storable(name), label)
 
 
-def _scratch_folder(cleanup: ExitStack) -> Path:
-    return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="geostore-")))
-
-
-def _spooled(pipe: Path | None, cleanup: ExitStack) -> Path:
+def _copy_of(pipe: Path | None, cleanup: ExitStack) -> Path:
     """A copy on disk, since every input is read more than once."""
-    copy = _scratch_folder(cleanup) / "input"
+    copy = scratch_folder(cleanup) / "input"
     with copy.open("wb") as target:
         shutil.copyfileobj(cleanup.enter_context(pipe.open("rb")) if pipe else sys.stdin.buffer, target)
     return copy
 
 
 def _read(path: Path, options: ReadOptions, cleanup: ExitStack, depth: int = 0) -> Table:
-    if depth > _ARCHIVES_WITHIN_ARCHIVES:
-        raise InputError(f"archives are nested past the limit of {_ARCHIVES_WITHIN_ARCHIVES} levels: unpack it first")
-    format = format_of(path, options.format)
-    reader = READERS.get(format, "documents")
-    return import_module(f"geostore.files.readers.{reader}").read(path, options)
+    if depth > MAX_ARCHIVE_DEPTH:
+        raise InputError(f"archives are nested past the limit of {MAX_ARCHIVE_DEPTH} levels: unpack it first")
+    if path.is_dir() and extension_of(path) != "gdb":
+        return _read_folder(path, options, cleanup, depth)
+    format = "gdb" if path.is_dir() else format_of(path, options.format)
+    reader = READERS[format]
+    if reader not in _STREAMING_READERS and format not in ("tar", "tgz", "gdb") and is_compressed(path):
+        return _read(decompress(path, scratch_folder(cleanup)), options, cleanup, depth + 1)
+    if reader == "archive":
+        folder = scratch_folder(cleanup)
+        unpack(path, folder, is_zip=format in ("zip", "kmz"))
+        return _read_folder(folder, options._replace(format=None), cleanup, depth + 1)
+    if format != extension_of(path) and reader not in _STREAMING_READERS:  # GDAL goes by the extension
+        path = shutil.copyfile(path, scratch_folder(cleanup) / f"{path.stem}.{format}")
+    return import_module(f"geostore.files.readers.{reader}").read(path, options, cleanup)
+
+
+def _read_folder(folder: Path, options: ReadOptions, cleanup: ExitStack, depth: int) -> Table:
+    if file := data_file(folder, options.layer, is_archive=depth > 0):
+        table = _read(file, options, cleanup, depth)
+        return table._replace(part=table.part or (file.name if options.layer else ""))
+    return import_module("geostore.files.readers.documents").read(folder, options, cleanup)

@@ -40,7 +40,7 @@ class TableSource:
     def batches(self) -> Iterator[list[Row]]:
         return (rows for _, rows in self.batches_with_cells())
 
-    def batches_with_cells(self) -> Iterator[tuple[Rows, list[Row]]]:
+    def batches_with_cells(self, needs_text: bool = True) -> Iterator[tuple[Rows, list[Row]]]:
         position = self.meaning.position
         check = position and PositionCheck(position, self.meaning.is_position_confirmed)
         with explained(self._label):
@@ -51,9 +51,9 @@ class TableSource:
                     positions = position.checked(written)
                 else:
                     positions = Positions([None] * len(batch.rows), [None] * len(batch.rows), {})
-                yield batch.rows, self._rows(batch, positions)
+                yield batch.rows, self._rows(batch, positions, needs_text)
 
-    def _rows(self, batch: Batch, positions: Positions) -> list[Row]:
+    def _rows(self, batch: Batch, positions: Positions, needs_text: bool) -> list[Row]:
         meaning, cells = self.meaning, batch.rows
         moved = meaning.answers.apply(cells, positions) if meaning.answers else set()
         titles = self._text([meaning.words.title] if meaning.words.title else [], cells, " ")
@@ -62,7 +62,8 @@ class TableSource:
             texts = _joined([texts, self._text(meaning.words.places, cells, ", ")], "\n")
         ids = as_labels(meaning.id.cells(cells)) if meaning.id else [None] * len(cells)
 
-        problems = _size_problems(ids, titles, texts) | positions.problems | self._withheld(cells) | batch.problems
+        problems = _size_problems(ids, titles, texts) if needs_text else {}
+        problems |= positions.problems | self._withheld(cells) | batch.problems
         reasons: list[str | None] = [None] * len(cells)
         for index, problem in problems.items():
             reasons[index] = problem

@@ -24,6 +24,11 @@ def first_bytes(path: Path, count: int) -> bytes:
         return stream.read(count)
 
 
+def is_compressed(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(16) != first_bytes(path, 16)
+
+
 def encoding_of(path: Path, stated: str | None) -> str:
     """The encoding that the user stated, or else the one that chardet finds."""
     encoding = stated or chardet.detect(first_bytes(path, _SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES)["encoding"]

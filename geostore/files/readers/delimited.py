@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -22,13 +22,25 @@ from geostore.files.values import has_surrogate, storable
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"  # for a single column, whose commas belong to the text
 
+_GEONAMES_ROW = re.compile(r"\d+(\t[^\t]*){3}(\t-?[\d.]+){2}\t[A-Z]?(\t[^\t]*){11}\t\d{4}-\d\d-\d\d\s*$")
+_GEONAMES_COLUMNS = (
+    *("id", "name", "asciiname", "alternatenames", "latitude", "longitude", "feature_class", "feature_code"),
+    *("country_code", "cc2", "admin1_code", "admin2_code", "admin3_code", "admin4_code", "population", "elevation"),
+    *("dem", "timezone", "modification_date"),
+)
+
 Dialect = dict[str, Any]
 
 
-def read(path: Path, options: ReadOptions) -> Table:
+def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     encoding = encoding_of(path, options.encoding)
-    dialect = _dialect(split_lines(next(text_chunks(path, encoding), "")))
+    lines = split_lines(next(text_chunks(path, encoding), ""))
+    if lines and _GEONAMES_ROW.match(lines[0]):
+        grid = partial(_grid, path, encoding, {"delimiter": "\t", "quoting": csv.QUOTE_NONE})
+        header = Batch([0], [_GEONAMES_COLUMNS], {})
+        return grid_table(lambda: chain([header], grid()), "a GeoNames dump", blank="")
+    dialect = _dialect(lines)
     table = grid_table(partial(_grid, path, encoding, dialect), encoding_detail(encoding), blank="")
     if "geo_source" not in table.columns:
         return table

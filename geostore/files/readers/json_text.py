@@ -4,6 +4,7 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -16,7 +17,7 @@ from geostore.errors import InputError
 from geostore.files.limits import MAX_NESTING_DEPTH, NESTED_TOO_DEEPLY, check_row_size
 from geostore.files.names import known_count
 from geostore.files.options import ReadOptions
-from geostore.files.readers.records import Entries, Record, records_table
+from geostore.files.readers.records import Entries, Record, item_entries, item_record, records_table
 from geostore.files.streams import (
     encoding_detail,
     encoding_of,
@@ -27,13 +28,13 @@ from geostore.files.streams import (
     undecodable,
 )
 from geostore.files.table import Table
-from geostore.files.values import has_surrogate, json_value
+from geostore.files.values import has_surrogate
 
 _WHOLE_DOCUMENT_BYTES = 16_000_000  # a larger document is streamed, by a parser that is stricter
 _RECORD_SEPARATOR = "\x1e"  # starts each line of a GeoJSON sequence
 
 
-def read(path: Path, options: ReadOptions) -> Table:
+def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
     encoding = encoding_of(path, options.encoding)
     detail = encoding_detail(encoding)
     start = first_bytes(path, _WHOLE_DOCUMENT_BYTES)
@@ -45,7 +46,7 @@ def read(path: Path, options: ReadOptions) -> Table:
         return records_table(partial(_line_entries, path, encoding), detail)
     if len(start) == _WHOLE_DOCUMENT_BYTES:
         prefix, crs = _outline(path, encoding)
-        return records_table(lambda: _entries(_streamed_items(path, encoding, prefix)), detail, crs)
+        return records_table(lambda: item_entries(_streamed_items(path, encoding, prefix)), detail, crs)
     if has_surrogate(text):
         raise InputError(undecodable(encoding))
     try:
@@ -55,7 +56,7 @@ def read(path: Path, options: ReadOptions) -> Table:
     except RecursionError:
         raise InputError(NESTED_TOO_DEEPLY) from None
     items = _items(document)
-    return records_table(lambda: _entries(items), detail, _stated_crs(document))
+    return records_table(lambda: item_entries(items), detail, _stated_crs(document))
 
 
 def _is_one_record_a_line(text: str, is_named_so: bool) -> bool:
@@ -98,28 +99,13 @@ def _careful_record(line: str, encoding: str) -> tuple[Record, str | None]:
     if has_surrogate(line):
         return {}, undecodable(encoding)
     try:
-        return _record(json.loads(line.removesuffix(","), strict=False))
+        return item_record(json.loads(line.removesuffix(","), strict=False))
     except json.JSONDecodeError as error:
         return {}, f"it is not valid JSON at column {error.colno}: {error.msg}"
     except ValueError:
         return {}, "it has a number with too many digits"
     except RecursionError:
         return {}, NESTED_TOO_DEEPLY
-
-
-def _record(item: Any) -> tuple[Record, str | None]:
-    if isinstance(item, str):
-        item = {"text": item}
-    if not isinstance(item, dict):
-        return {}, "it is not a JSON object"
-    try:
-        return json_value(item), None
-    except InputError as error:
-        return {}, str(error)
-
-
-def _entries(items: Iterable[Any]) -> Entries:
-    return ((number, *_record(item)) for number, item in enumerate(items, 1))
 
 
 def _items(document: Any) -> list[Any]:

@@ -1,11 +1,12 @@
 """Tables made of records with named values, GeoJSON features among them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from geostore.errors import InputError
 from geostore.files.limits import check_column_count
 from geostore.files.table import Batch, Table, distinct_names, in_batches
+from geostore.files.values import json_value
 
 Record = dict[Any, Any]
 Entries = Iterator[tuple[int, Record, str | None]]  # line, record, problem
@@ -39,3 +40,18 @@ def records_table(entries: Callable[[], Entries], detail: str = "", crs: str | N
         return in_batches((line, list(map(_flat(record).get, keys)), problem) for line, record, problem in entries())
 
     return Table(distinct_names(names), batches, has_geometry=_GEOMETRY in seen, crs=crs, detail=detail)
+
+
+def item_record(item: Any) -> tuple[Record, str | None]:
+    if isinstance(item, str):
+        item = {"text": item}
+    if not isinstance(item, dict):
+        return {}, "it is not a JSON object"
+    try:
+        return json_value(item), None
+    except InputError as error:
+        return {}, str(error)
+
+
+def item_entries(items: Iterable[Any]) -> Entries:
+    return ((number, *item_record(item)) for number, item in enumerate(items, 1))
