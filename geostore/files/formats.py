@@ -82,4 +82,5 @@ def _markup_format(text: bytes) -> str:
 def _is_table(text: bytes) -> bool:
     lines = text.decode("latin-1").splitlines()[:10]
     has_header = any(known_count(list(re.split(r"[,;\t|]", line))) > 1 for line in lines)
-    return has_header or (len(lines) > 1 and all("\t" in line.strip() for line in lines[:-1]))
+    is_wide = bool(lines) and lines[0].strip().count("\t") > 3
+    return has_header or (len(lines) > 1 and all("\t" in line.strip() for line in lines[:-1])) or is_wide

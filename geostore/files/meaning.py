@@ -35,7 +35,7 @@ class Meaning:
         return list(filter(None, [self.id, self.words.title, *self.words.text, *position]))
 
     def __str__(self) -> str:
-        roles = {
+        roles: dict[str, Sequence[Field | None]] = {
             "id": [self.id],
             "title": [self.words.title],
             "text": self.words.text + self.words.places,

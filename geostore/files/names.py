@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 
@@ -65,7 +66,7 @@ def squeezed(name: str) -> str:
     return "".join(words(name))
 
 
-def known_count(cells: list[object]) -> int:
+def known_count(cells: Iterable[object]) -> int:
     """How many different cells are well-known names of columns."""
     return len({squeezed(cell) for cell in cells if isinstance(cell, str) and len(cell) < 40} & _KNOWN)
 

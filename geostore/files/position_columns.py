@@ -12,8 +12,8 @@ from geostore.files.coordinates import Angle, parse_coordinate, parse_pair
 from geostore.files.fields import Field, field_named
 from geostore.files.geometry import is_geometry, projection_from, stated_crs
 from geostore.files.options import NO_COLUMN, ReadOptions
-from geostore.files.plausibility import lie_near_towns
 from geostore.files.positions import PositionReader, Rows
+from geostore.files.settlement import lie_near_towns
 from geostore.files.table import Table, listing
 
 _JUDGED_CELLS = 50

@@ -29,9 +29,9 @@ def is_compressed(path: Path) -> bool:
         return stream.read(16) != first_bytes(path, 16)
 
 
-def encoding_of(path: Path, stated: str | None) -> str:
-    """The encoding that the user stated, or else the one that chardet finds."""
-    encoding = stated or chardet.detect(first_bytes(path, _SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES)["encoding"]
+def encoding_of(path: Path, stated: str | None, offset: int = 0) -> str:
+    """The encoding that the user stated, or else the one that chardet finds in the bytes from `offset` on."""
+    encoding = stated or chardet.detect(first_bytes(path, _SAMPLE_BYTES)[offset:], max_bytes=_SAMPLE_BYTES)["encoding"]
     if not encoding:
         raise InputError("it does not look like text: if it is, name its encoding, as in --encoding utf-8")
     try:

@@ -8,6 +8,7 @@ import docx
 import geopandas
 import pandas as pd
 import psycopg
+import pyogrio
 import pytest
 import shapely
 import xlsxwriter
@@ -124,7 +125,7 @@ def test_two_tables_in_a_workbook_get_a_question(tmp_path, read, refusal):
 
 
 def test_ods(frame, tmp_path, read):
-    frame.to_file(tmp_path / "a.ods", driver="ODS")
+    pyogrio.write_dataframe(pd.DataFrame(frame[["name", "code"]]), tmp_path / "a.ods")
     assert read(tmp_path / "a.ods").titles == ["Mühle", "Brücke"]
 
 
@@ -169,7 +170,8 @@ def test_a_table_or_query_in_postgresql(new_database, read, refusal):
     url = new_database()
     with psycopg.connect(url) as connection:
         connection.execute(
-            'CREATE EXTENSION IF NOT EXISTS postgis; CREATE TABLE "Old mills" (k int PRIMARY KEY, body text, geom geometry);'
+            "CREATE EXTENSION IF NOT EXISTS postgis;"
+            'CREATE TABLE "Old mills" (k int PRIMARY KEY, body text, geom geometry);'
             "INSERT INTO \"Old mills\" VALUES (2, 'b', 'SRID=25832;POINT(500000 5538630.7)'), (1, 'a', NULL)"
         )
     result = read(url, table="Old mills")

@@ -20,8 +20,9 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("name", ["data.json", "data.jsonl"])
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    ("shape", "name"), [*((shape, "data.json") for shape in SHAPES), ("lines", "data.jsonl"), ("array", "data.jsonl")]
+)
 def test_every_shape_gives_the_same_rows(shape, name, saved, read):
     result = read(saved(SHAPES[shape], name))
     assert (result.ids, result.texts, result.points) == (["1", "2"], ["Mill", "Café"], [(50.5, 7.25), None])

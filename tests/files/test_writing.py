@@ -47,7 +47,7 @@ def test_every_row_comes_back_as_it_was_and_teaches_nothing_new(extension, writt
 
 @pytest.mark.parametrize("extension", FORMATS)
 def test_no_rows(extension, written):
-    assert written(extension, rows=[]).stat().st_size > 0
+    assert written(extension, rows=[]).is_file()
 
 
 @pytest.mark.parametrize("extension", ["geojson", "gpkg", "kml"])

@@ -1,5 +1,6 @@
 """GeoPackage, shapefile, KML and the like, through GDAL."""
 
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +15,7 @@ from geostore.files.archives import check_fits_in_memory
 from geostore.files.options import ReadOptions
 from geostore.files.readers.arrow import cell_batches
 from geostore.files.spool import spooled
+from geostore.files.streams import encoding_of, first_bytes
 from geostore.files.table import BATCH_ROWS, Batch, Table, distinct_names, listing, named
 
 _GEOMETRY = "wkb_geometry"  # what GDAL calls a geometry that has no name
@@ -22,6 +24,7 @@ _ROW_NUMBERS = ("", "fid", "ogc_fid", "objectid")
 _KML_KEPT = ("id", "name", "description", "timestamp", "begin", "end")
 _KML_PRESENTATION = ("altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon")
 _KML_PREFIX = "kml:"
+_DBF_HEADER = struct.Struct("<8xH19xB")
 
 Layers = dict[str, dict[str, Any]]  # pyogrio's description of each
 
@@ -29,7 +32,8 @@ Layers = dict[str, dict[str, Any]]  # pyogrio's description of each
 def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
     if path.suffix.lower() == ".kml":
         return _read_kml(path, options, cleanup)
-    names, layers = _layers(path, options.layer, options.encoding)
+    encoding = options.encoding or _unstated_encoding(path)
+    names, layers = _layers(path, options.layer, encoding)
     layers = {name: layer for name, layer in layers.items() if layer["geometry_type"]} or layers
     if len(layers) > 1:
         raise InputError(f"which layer holds the documents? Name it with --layer: {listing(layers)}")
@@ -38,12 +42,21 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
     fields = list(dict.fromkeys([*key, *layer["fields"]]))
     return Table(
         distinct_names(fields),
-        partial(_batches, path, layers, fields, encoding=options.encoding, return_fids=bool(key)),
+        partial(_batches, path, layers, fields, encoding=encoding, return_fids=bool(key)),
         has_geometry=bool(layer["geometry_type"]),
         crs=layer["crs"],
         detail=f"layer {name}" if len(names) > 1 else "",
         part=name if name != names[0] else "",
     )
+
+
+def _unstated_encoding(path: Path) -> str | None:
+    """For a shapefile with neither a .cpg file nor a code page in its table's header."""
+    table = path.with_suffix(".DBF" if path.suffix.isupper() else ".dbf")
+    if not table.is_file() or path.with_suffix(".cpg").exists() or path.with_suffix(".CPG").exists():
+        return None
+    header_bytes, code_page = _DBF_HEADER.unpack(first_bytes(table, _DBF_HEADER.size).ljust(_DBF_HEADER.size))
+    return None if code_page else encoding_of(table, None, offset=header_bytes)
 
 
 def _layers(path: Path, wanted: str | None, encoding: str | None) -> tuple[list[str], Layers]:

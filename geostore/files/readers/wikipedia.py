@@ -46,7 +46,7 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
     database.executescript(_SCHEMA)
     link_counts: Counter[str] = Counter()
     pages = (page for page in articles(path) if not page.redirect)
-    for page, (text, links) in _in_parallel(text_and_links, pages, jobs, otherwise=("", [])):
+    for page, (text, links) in _in_parallel(text_and_links, pages, jobs, otherwise=text_and_links("")):
         key = page_key(page.title)
         if position := positions.pop(key, None):
             values = (key, page.id, page.title, storable(text), *position)
