@@ -25,6 +25,8 @@ _ANGLE = re.compile(
     \s*(?P<after>[NSEWOL])?""",
     re.VERBOSE,
 )
+_PACKED_SECONDS = re.compile(r"(\d{2,3})(\d\d)(\d\d(?:\.\d+)?) ?([NSEW])")
+_PACKED_MINUTES = re.compile(r"(\d{2,3})(\d\d(?:\.\d+)?) ?([NSEW])")
 _DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(E[-+]?\d+)?")
 _GROUPED = re.compile(r"-?\d{1,3}(?P<group>[., '])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?")
 _PAIR_SEPARATORS = (r"\s*[;/|]\s*", r",\s+", r"\s*,\s*", r"(?<=[NSEW])\s*", r"\s+(?=[NSEWOL])", r"\s+")
@@ -43,7 +45,7 @@ def _tidy(text: str) -> str:
     return _HEMISPHERE_WORDS.sub(lambda match: match.lastgroup or "", text).strip().lstrip("'").upper()
 
 
-def parse_coordinate(cell: Any, east_may_be_o: bool = False) -> Angle | None:
+def parse_coordinate(cell: Any, letter_o: str | None = "W") -> Angle | None:
     """Degrees, or a projected number. None if there is none, and ValueError if it cannot be read."""
     if is_missing(cell):
         return None
@@ -55,31 +57,37 @@ def parse_coordinate(cell: Any, east_may_be_o: bool = False) -> Angle | None:
         if not math.isfinite(value):
             raise ValueError(cell)
         return None if value in _NO_DATA_NUMBERS else Angle(value)
-    if match := _ANGLE.fullmatch(text):
-        return _angle(match, east_may_be_o)
+    if match := _ANGLE.fullmatch(_unpacked(text)):
+        return _angle(match, letter_o)
     if match := _GROUPED.fullmatch(text):
         return Angle(float(text.replace(match["group"], "").replace(",", ".")))
     raise ValueError(cell)
+
+
+def _unpacked(text: str) -> str:
+    """333000S and 4230N, as in aviation and shipping, with spaces between their parts."""
+    match = _PACKED_SECONDS.fullmatch(text) or _PACKED_MINUTES.fullmatch(text)
+    return " ".join(match.groups()) if match else text
 
 
 class AmbiguousHemisphere(ValueError):
     """O is Ost (east) in German, and Oeste or Ouest (west) in Spanish, Portuguese and French."""
 
 
-def _angle(match: re.Match[str], east_may_be_o: bool) -> Angle:
+def _angle(match: re.Match[str], letter_o: str | None) -> Angle:
     parts = [float(part.replace(",", ".")) for part in match.group("degrees", "minutes", "seconds") if part]
     letter = match["before"] or match["after"]
     is_malformed = any(part % 1 for part in parts[:-1]) or any(part > 60 for part in parts[1:])
     if is_malformed or (match["before"] and match["after"]) or (match["sign"] == "-" and letter in ("N", "E", "L")):
         raise ValueError(match.string)
-    if letter == "O" and east_may_be_o:
+    if letter == "O" and not (letter := letter_o):
         raise AmbiguousHemisphere(match.string)
     value = sum(part / 60**place for place, part in enumerate(parts))
-    is_negative = match["sign"] == "-" or letter in ("S", "W", "O")
+    is_negative = match["sign"] == "-" or letter in ("S", "W")
     return Angle(-value if is_negative else value, letter and ("lat" if letter in "NS" else "lon"))
 
 
-def parse_pair(cell: Any, east_may_be_o: bool = False) -> tuple[Angle, Angle] | None:
+def parse_pair(cell: Any, letter_o: str | None = "W") -> tuple[Angle, Angle] | None:
     """Two coordinates in the order in which they are written. ValueError unless there is one way to read them."""
     if is_missing(cell) or (isinstance(cell, list) and all(map(is_missing, cell))):
         return None
@@ -99,15 +107,15 @@ def parse_pair(cell: Any, east_may_be_o: bool = False) -> tuple[Angle, Angle] | 
     else:
         raise ValueError(cell)
     for halves in splits:
-        readings = {pair for first, second in halves if (pair := _both(first, second, east_may_be_o))}
+        readings = {pair for first, second in halves if (pair := _both(first, second, letter_o))}
         if len(readings) == 1:
             return readings.pop()
     raise ValueError(cell)
 
 
-def _both(first: Any, second: Any, east_may_be_o: bool) -> tuple[Angle, Angle] | None:
+def _both(first: Any, second: Any, letter_o: str | None) -> tuple[Angle, Angle] | None:
     try:
-        one, other = parse_coordinate(first, east_may_be_o), parse_coordinate(second, east_may_be_o)
+        one, other = parse_coordinate(first, letter_o), parse_coordinate(second, letter_o)
     except AmbiguousHemisphere:
         raise
     except ValueError:

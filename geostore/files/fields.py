@@ -6,11 +6,13 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
+from geostore.files.names import LAT, squeezed
 from geostore.files.table import Table, named
 from geostore.files.values import is_missing
 
 SAMPLE_ROWS = 1_000
 _SAMPLE_BATCHES = 20
+_LATE_ROWS = 50
 _NESTED_LEVELS = 3
 _NESTED_KEYS = 100
 
@@ -47,7 +49,25 @@ def sample_rows(table: Table) -> list[Sequence[Any]]:
         rows += [row for index, row in enumerate(batch.rows) if index not in batch.problems]
         if len(rows) >= SAMPLE_ROWS:
             break
-    return rows[:SAMPLE_ROWS]
+    rows = rows[:SAMPLE_ROWS]
+    return rows + _rows_that_fill_gaps(table, rows) if len(rows) == SAMPLE_ROWS else rows
+
+
+def _rows_that_fill_gaps(table: Table, sample: list[Sequence[Any]]) -> list[Sequence[Any]]:
+    """A column that starts empty may hold the position further down, unless another plainly does."""
+    empty = {index for index in range(len(sample[0])) if all(is_missing(row[index]) for row in sample)}
+    has_latitudes = any(index not in empty and squeezed(name) in LAT for index, name in enumerate(table.columns))
+    if not empty or has_latitudes or (table.has_geometry and len(table.columns) not in empty):
+        return []
+    found: list[Sequence[Any]] = []
+    for batch in table.batches():
+        for index in sorted(empty):
+            if rows := [row for row in batch.rows if row[index] and not is_missing(row[index])][:_LATE_ROWS]:
+                found += [row for row in rows if row not in found[-_LATE_ROWS:]]
+                empty.remove(index)
+        if not empty:
+            break
+    return found
 
 
 def fields_of(table: Table, rows: Sequence[Sequence[Any]]) -> list[Field]:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from geostore.errors import InputError
-from geostore.files.names import known_count
+from geostore.files.names import ID, ID_WORDS, known_count, rank
 from geostore.files.table import Batch, Table, distinct_names
 from geostore.files.values import is_blank
 
@@ -48,8 +48,10 @@ def grid_table(grid: Callable[[], Iterator[Batch]], detail: str, blank: str | No
         raise InputError("it is empty")
     start = header_index(sample)
     header = list(sample[start])
-    if not known_count(header) and any(_FRACTION.fullmatch(str(cell)) for cell in header):
-        header, start = [blank] * len(header), start - 1  # the first row is data already
+    if _is_data(header):
+        header, start = [blank] * len(header), start - 1
+    elif _has_row_names(header, sample[start + 1 :]):
+        header.insert(0, blank)
     while header and not any(_filled(row[len(header) - 1 : len(header)]) for row in sample[max(start, 0) :]):
         header.pop()
 
@@ -66,6 +68,21 @@ def grid_table(grid: Callable[[], Iterator[Batch]], detail: str, blank: str | No
                 yield batch
 
     return Table(distinct_names(header), batches, detail=detail)
+
+
+def _is_data(row: Sequence[Any]) -> bool:
+    """Whether the file has no header at all."""
+    sentences = [cell for cell in row if len(str(cell).split()) >= 5]
+    has_only_numbers_beside = all(cell in sentences or _is_number(cell) for cell in _filled(row))
+    has_fraction = any(_FRACTION.fullmatch(str(cell)) for cell in row)
+    is_question = any(str(cell).rstrip().endswith(("?", ":")) for cell in sentences)
+    return not known_count(row) and (has_fraction or bool(sentences and has_only_numbers_beside and not is_question))
+
+
+def _has_row_names(header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> bool:
+    """R numbers its rows in a first column that the header leaves out."""
+    is_numbered = all(len(row) == len(header) + 1 and row[0] == str(number) for number, row in enumerate(rows, 1))
+    return is_numbered and any(row[-1] for row in rows) and rank(str(header[0]), ID + ID_WORDS) is None
 
 
 def _rectangular(batch: Batch, width: int, blank: str | None) -> Batch:

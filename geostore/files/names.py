@@ -13,17 +13,23 @@ def _names(text: str) -> tuple[str, ...]:
 # Where several columns match, the earlier name wins.
 ID = _names("id occurrenceid gbifid idstr docid documentid identifier identificador identifiant uuid guid pk kennung")
 ID_WORDS = _names("id identifier uuid key nr no number nummer numero num code codigo cod ref reference referencia")
+NOT_ID_WORDS = _names(
+    "of postal zip post phone telephone fax house street haus country state region area type category class parent"
+    " row line object"
+)
 ROW_NUMBER = _names("fid ogcfid objectid oid gid index rowid rownumber")
 PERSON_WORDS = _names("user author autor auteur usuario benutzer owner creator screen username first last contact")
 TITLE = _names(
     "title titel titulo titre headline heading name nombre nome nom bezeichnung denominacion denominacao denomination"
     " designacao designation identificacao intitule libelle appellation label subject betreff asunto assunto"
-    " uberschrift placename sitename toponym scientificname"
+    " uberschrift sitename toponym scientificname"
 )
-TEXT = _names(
+MAIN_TEXT = _names(
     "text texto texte fulltext body content contents inhalt contenido conteudo contenu description beschreibung"
     " descripcion descricao desc descr descriptif abstract summary zusammenfassung resumen resumo resume sintese"
-    " narrative story article message nachricht mensaje mensagem tweet post caption inscription transcript document"
+)
+TEXT = MAIN_TEXT + _names(
+    "narrative story article message nachricht mensaje mensagem tweet post caption inscription transcript document"
     " report bericht review details comment comments kommentar comentario comentarios commentaire notes note remarks"
     " bemerkung bemerkungen observaciones observacoes remarques historique"
 )
@@ -42,14 +48,26 @@ POSITION = _names(
     "geometry geom thegeom wkt geojson coordinates coordinate coords coord koordinaten koordinate coordenadas"
     " coordonnees latlon latlng latlong lonlat lnglat longlat geopoint geolocation gps geometria geometrie"
 )
+SOUTH = _names("s south sud sur sul")
+WEST = _names("w west oeste ouest")
+SIZE_OR_COORDINATE = _names("breite lange laenge")
 # Words that may stand beside a coordinate's name without making it another thing's coordinate.
-COORDINATE_QUALIFIERS = _names(
-    "decimal dec dd deg degrees degree grad grados graus wgs wgs84 84 4326 epsg geo gps coord coords coordinate"
-    " coordinates coordenada koordinate koord geografische geographische point utm n e"
+COORDINATE_QUALIFIERS = (
+    SOUTH
+    + WEST
+    + _names(
+        "decimal dec dd deg degrees degree grad grados graus wgs wgs84 84 4326 epsg geo gps coord coords coordinate"
+        " coordinates coordenada koordinate koord geografische geographische point utm n e d"
+    )
 )
 UNCERTAINTY = _names("coordinateuncertaintyinmeters uncertaintykm uncertaintym")
 WITHHELD = _names("informationwithheld datageneralizations")
 
+_GERMAN = _names("lange laenge langengrad breite koordinaten titel bezeichnung beschreibung ort stadt land nummer")
+_ROMANCE = _names(
+    "longitud coordenadas coordonnees nombre nome nom titulo titre texto texte descripcion descricao resumen resumo"
+    " municipio ciudad cidade commune ville lugar lieu pais pays codigo"
+)
 _KNOWN = frozenset(ID + TITLE + TEXT + PLACE + LAT + LON + POSITION + ("x", "y"))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
@@ -69,6 +87,24 @@ def squeezed(name: str) -> str:
 def known_count(cells: Iterable[object]) -> int:
     """How many different cells are well-known names of columns."""
     return len({squeezed(cell) for cell in cells if isinstance(cell, str) and len(cell) < 40} & _KNOWN)
+
+
+def is_of_a_person(name: str) -> bool:
+    return not set(words(name)).isdisjoint(PERSON_WORDS)
+
+
+def is_of_a_place(name: str) -> bool:
+    """Also for names such as "Incident address" and place_guess."""
+    first, last = words(name)[:1], words(name)[-1:]
+    is_qualified = set(first) & set(PLACE) and set(last) & {"name", "guess", "text", "details", "description"}
+    return squeezed(name) in PLACE or bool(is_qualified or set(last) & {"address", "location", "locality", "city"})
+
+
+def letter_o(columns: Iterable[str]) -> str | None:
+    """The hemisphere that O stands for in the columns' language: Ost in German, and Oeste or Ouest in the others."""
+    found = {word for name in columns for word in words(name)}
+    is_german, is_romance = (not found.isdisjoint(language) for language in (_GERMAN, _ROMANCE))
+    return None if is_german == is_romance else "E" if is_german else "W"
 
 
 def rank(name: str, vocabulary: tuple[str, ...]) -> int | None:

@@ -14,13 +14,14 @@ from geostore.files.geometry import is_geometry, projection_from, stated_crs
 from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.positions import PositionReader, Rows
 from geostore.files.settlement import lie_near_towns
+from geostore.files.split_angles import with_its_parts
 from geostore.files.table import Table, listing
 
 _JUDGED_CELLS = 50
 _PRECISE_DEGREES = re.compile(r"\s*-?\d{1,3}[.,]\d{3,}\s*")
 _PRECISE_PAIR = re.compile(r"\d[.,]\d{3,}\D.*\d[.,]\d{3,}", re.DOTALL)
 _AXES = {"lat": (names.LAT, names.Y), "lon": (names.LON, names.X)}
-_NOT_A_POSITION = {"min", "max", "error", "err", "delta", "span", "accuracy", "uncertainty", "precision", "bbox"}
+_NOT_A_POSITION = {"min", "max", "sec", "error", "err", "delta", "span", "accuracy", "uncertainty", "precision", "bbox"}
 
 
 def choose_position(fields: Sequence[Field], table: Table, sample: Rows, options: ReadOptions) -> PositionReader | None:
@@ -43,8 +44,10 @@ def choose_position(fields: Sequence[Field], table: Table, sample: Rows, options
     if not chosen:
         return None
     crs = options.crs or (chosen[0] is geometry and table.crs) or stated_crs(chosen[0].filled)
+    if len(chosen) == 2:
+        chosen = [with_its_parts(field, axis, fields) for field, axis in zip(chosen, ("lat", "lon"), strict=True)]
     axes = options.axes or (_axes_in_name(chosen[0].name) if len(chosen) == 1 else None)
-    return PositionReader(chosen, axes, projection_from(crs))
+    return PositionReader(chosen, axes, projection_from(crs), names.letter_o(table.columns))
 
 
 def _by_names_and_values(fields: Sequence[Field], options: ReadOptions) -> list[Field]:
@@ -99,8 +102,7 @@ def _named_pairs(fields: Sequence[Field]) -> list[tuple[int, list[Field]]]:
         partners = [lon for lon, found in lons if found == (rank, rest) and lon is not lat]
         if partners:
             lon = min(partners, key=lambda lon: abs(lon.column - lat.column - 0.5))
-            is_vaguely_named = rank >= 2
-            if not is_vaguely_named or _may_be_coordinates([lat, lon]):
+            if (rank < 2 or _may_be_coordinates([lat, lon])) and not _are_sizes(lat, lon):
                 pairs.append((rank, [lat, lon]))
     return pairs
 
@@ -109,6 +111,16 @@ def _may_be_coordinates(pair: list[Field]) -> bool:
     """X and Y, or North and East, are also names for pixels, counts and neighbours."""
     values = [angle.value for field in pair for angle in _angles(field)]
     return any(value % 1 or abs(value) > 10_000 for value in values) or not (pair[0].filled or pair[1].filled)
+
+
+def _are_sizes(lat: Field, lon: Field) -> bool:
+    """Breite and Länge are also width and length, which have few decimals."""
+    words = set(names.words(lat.name))
+    if words.isdisjoint(names.SIZE_OR_COORDINATE) or not lat.filled:
+        return False
+    points = [(y.value, x.value) for y, x in zip(_angles(lat), _angles(lon), strict=False)]
+    is_precise = any(round(value, 2) != value for point in points for value in point)
+    return bool(words & {"m", "cm", "mm", "km"}) or bool(points and not is_precise and not lie_near_towns(points))
 
 
 def _best_pair(pairs: list[tuple[int, list[Field]]]) -> list[Field]:

@@ -1,10 +1,10 @@
 """Reads each row's position from the columns that hold it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from geostore.files import names
 from geostore.files.coordinates import AmbiguousHemisphere, Angle, parse_coordinate, parse_pair
 from geostore.files.fields import Field
 from geostore.files.geometry import Projection, inner_points, is_geometry
@@ -12,9 +12,7 @@ from geostore.files.values import as_text, is_missing
 
 Rows = Sequence[Sequence[Any]]
 
-# Names by which a lone O means west. Elsewhere it may be the German Ost.
-_ROMANCE_NAMES = ("longitud", "coordenada", "coordonnee")
-_GERMAN_NAMES = ("lange", "laenge", "koordinate")
+_IN_WORDS = re.compile(r"(?!.*(\d[.,]\d|°|POINT))(?=.*[^\W\d]{4})", re.DOTALL)  # an address, say, among positions
 
 
 class Positions(NamedTuple):
@@ -32,33 +30,21 @@ def _unreadable(field: Field, cell: Any, error: ValueError | None = None) -> str
     return f"{field.name} {shown} cannot be read as a position"
 
 
-def _with_clear_hemisphere(field: Field, cells: list[Any]) -> tuple[list[Any], bool]:
-    """The cells, and whether an O in them is still in doubt."""
-    name = names.squeezed(field.name)
-    if any(word in name for word in _GERMAN_NAMES):
-        return [_ost_as_east(cell) if isinstance(cell, str) else cell for cell in cells], False
-    return cells, "longitude" in name or not any(word in name for word in _ROMANCE_NAMES)
-
-
-def _ost_as_east(cell: str) -> str:
-    return cell if "st" in cell.lower() else cell.replace("O", "E")
-
-
-def _numbers(field: Field, axis: str, rows: Rows, problems: dict[int, str]) -> list[float | None]:
+def _numbers(field: Field, axis: str, letter_o: str | None, rows: Rows, problems: dict[int, str]) -> list[float | None]:
     cells = field.cells(rows)
     try:
         numbers = [None if cell is None or cell == "" else float(cell) for cell in cells]
         # Whatever is no plain number of degrees, such as NaN or a no-data value, takes the slow way.
-        if sum(map(abs, filter(None, numbers))) < float("inf") and min(filter(None, numbers), default=0) > -999:
+        is_plain = sum(map(abs, filter(None, numbers))) < float("inf") and min(filter(None, numbers), default=0) > -999
+        if is_plain and bool not in map(type, cells):
             return numbers
     except (ValueError, TypeError):
         pass
     numbers = []
-    cells, east_may_be_o = _with_clear_hemisphere(field, cells)
     for index, cell in enumerate(cells):
         angle = None
         try:
-            angle = parse_coordinate(cell, east_may_be_o)
+            angle = parse_coordinate(cell, letter_o)
         except ValueError as error:
             problems.setdefault(index, _unreadable(field, cell, error))
         if angle and angle.axis not in (None, axis):
@@ -74,6 +60,7 @@ class PositionReader:
     fields: list[Field]
     axes: str | None = None  # the order in one column. By default, lat,lon in text and lon,lat in lists and geometries
     projection: Projection | None = None
+    letter_o: str | None = None  # the hemisphere that O stands for, if the file's language tells
 
     @property
     def description(self) -> str:
@@ -93,7 +80,8 @@ class PositionReader:
         problems: dict[int, str] = {}
         if len(self.fields) == 2:
             lat, lon = self.fields
-            return Positions(_numbers(lat, "lat", rows, problems), _numbers(lon, "lon", rows, problems), problems)
+            lats = _numbers(lat, "lat", self.letter_o, rows, problems)
+            return Positions(lats, _numbers(lon, "lon", self.letter_o, rows, problems), problems)
         field = self.fields[0]
         cells = field.cells(rows)
         shapes = [cell if is_geometry(cell) else None for cell in cells]
@@ -102,13 +90,13 @@ class PositionReader:
             points = [point and (point[1], point[0]) for point in points]
         problems = {index: _unreadable(field, cells[index]) for index in unreadable}
         others = [None if shape or is_missing(cell) else cell for cell, shape in zip(cells, shapes, strict=True)]
-        others, east_may_be_o = _with_clear_hemisphere(field, others)
         for index, cell in enumerate(others):
             try:
-                if cell is not None and (pair := parse_pair(cell, east_may_be_o)):
+                if cell is not None and (pair := parse_pair(cell, self.letter_o)):
                     points[index] = self._as_point(pair, cell)
             except ValueError as error:
-                problems[index] = _unreadable(field, cell, error)
+                if not _IN_WORDS.match(str(cell)):
+                    problems[index] = _unreadable(field, cell, error)
         return Positions([p[1] if p else None for p in points], [p[0] if p else None for p in points], problems)
 
     def _as_point(self, pair: tuple[Angle, Angle], cell: Any) -> tuple[float, float]:

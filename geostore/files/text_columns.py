@@ -7,6 +7,7 @@ from typing import NamedTuple
 from geostore.errors import InputError
 from geostore.files import names
 from geostore.files.fields import SAMPLE_ROWS, Field, field_named
+from geostore.files.geometry import is_geometry
 from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.table import Table, listing
 from geostore.files.values import as_labels
@@ -32,13 +33,16 @@ def choose_id(table: Table, fields: Sequence[Field], options: ReadOptions) -> Fi
             labels = as_labels(field.filled)
             if len(labels) < 10 or len(set(labels)) > len(labels) / 2:
                 return field
-    for field in columns[:3]:
-        words = names.words(field.name)
-        is_named_so = words and (words[0] in names.ID_WORDS or words[-1] in names.ID_WORDS)
-        is_another_thing = names.squeezed(field.name) in names.ROW_NUMBER or set(words) & set(names.PERSON_WORDS)
-        if is_named_so and not is_another_thing and _is_unique(table, field):
-            return field
-    return None
+    ranks = {field: rank for field in columns if (rank := _rank_as_key(field.name)) is not None}
+    return next((field for field in sorted(ranks, key=ranks.__getitem__) if _is_unique(table, field)), None)
+
+
+def _rank_as_key(name: str) -> int | None:
+    """For names such as site_id and "Volcano Number". A row's number is no id, since sorting changes it."""
+    words = names.words(name)
+    if not words or names.squeezed(name) in names.ROW_NUMBER or set(words) & {*names.PERSON_WORDS, *names.NOT_ID_WORDS}:
+        return None
+    return min((names.ID_WORDS.index(word) for word in (words[0], words[-1]) if word in names.ID_WORDS), default=None)
 
 
 def _is_unique(table: Table, field: Field) -> bool:
@@ -62,18 +66,24 @@ def choose_text(fields: Sequence[Field], taken: Sequence[Field], options: ReadOp
     text = [field_named(name, fields) for name in options.text]
     title = field_named(options.title, fields) if options.title not in (None, NO_COLUMN) else None
     free = [field for field in fields if field not in (*taken, *text, title) and _may_be_words(field)]
+    free = [field for field in free if not names.is_of_a_person(field.name)] or free
+    exact = [field for field in free if names.squeezed(field.name) in ("text", "fulltext")]
+    if text or exact:  # beside such a text, a nested name is that of something else
+        free = [field for field in free if not field.keys]
     if not options.title:
         title = _best_title(free)
         free = [field for field in free if field is not title]
     if text:
         return TextColumns(title, text, [])
-    exact = [field for field in free if field.name.casefold() == "text"]
-    if exact and (exact[0].filled or not any(map(_volume, _named_texts(free)))):
-        return TextColumns(title, exact[:1], [])
-    places = [field for field in free if names.squeezed(field.own_name) in names.PLACE and field.filled]
-    places.sort(key=lambda field: names.rank(field.own_name, names.PLACE) or 0)
+    if exact and (any(field.filled for field in exact) or not any(map(_volume, _named_texts(free)))):
+        return TextColumns(title, [max(exact, key=_volume)], [])
+    places = [field for field in free if names.is_of_a_place(field.own_name) and field.filled]
+    places.sort(key=lambda field: (names.rank(field.own_name, names.PLACE) or 0) % len(names.PLACE))
     free = [field for field in free if field not in places]
-    text = _named_texts(free) or _unnamed_text(free, is_needed=not title and not places)
+    text = _named_texts(free)
+    named_volume = sum(map(_volume, text))
+    unnamed = _unnamed_text([field for field in free if field not in text], not (title or places or named_volume))
+    text += [field for field in unnamed if _volume(field) > 2 * named_volume]
     if not (title or text or places):
         candidates = listing(field.name for field in free or fields)
         raise InputError(f"which column holds the text? Name it with --text: {candidates}")
@@ -90,7 +100,9 @@ def _is_list_of_text(cell: object) -> bool:
 
 
 def _may_be_words(field: Field) -> bool:
-    is_named_so = field.name.casefold() in ("text", "title") and not any(isinstance(c, dict) for c in field.filled)
+    if any(isinstance(cell, dict) or is_geometry(cell) for cell in field.filled[:20]):
+        return False
+    is_named_so = names.squeezed(field.name) in ("text", "title", "name")
     return is_named_so or len(_wordy_cells(field)) >= len(field.filled) / 2
 
 
@@ -103,9 +115,9 @@ def _best_title(fields: Sequence[Field]) -> Field | None:
     ranked = []
     for field in fields:
         rank = names.rank(field.own_name, names.TITLE)
-        if rank is None or set(names.words(field.name)) & set(names.PERSON_WORDS):
+        if rank is None:
             continue
-        if names.squeezed(field.own_name) in names.PLACE or (field.sample and not field.filled):
+        if names.is_of_a_place(field.own_name) or (field.sample and not field.filled):
             continue
         if rank >= len(names.TITLE):  # among "Site name" and "Region name", the one that varies
             variety = len(set(_wordy_cells(field))) / max(len(field.sample), 1)
@@ -119,10 +131,14 @@ def _named_texts(fields: Sequence[Field]) -> list[Field]:
     fullest: dict[int, Field] = {}
     for field in sorted(fields, key=_volume, reverse=True):
         rank = names.rank(field.own_name, names.TEXT)
-        if rank is not None and not set(names.words(field.name)) & set(names.PERSON_WORDS):
+        if rank is not None:
             fullest.setdefault(rank % len(names.TEXT), field)
     most = max(map(_volume, fields), default=0)
-    return [field for field in fields if field in fullest.values() and _volume(field) >= most / 5]
+    return [
+        field
+        for field in fields
+        if field in fullest.values() and (names.squeezed(field.name) in names.MAIN_TEXT or _volume(field) > most / 5)
+    ]
 
 
 def _unnamed_text(fields: Sequence[Field], is_needed: bool) -> list[Field]:

@@ -79,6 +79,11 @@ def test_a_file_with_no_header_loses_no_row(saved, read):
     assert read(path, lat="column_2", lon="column_3").texts == ["The old mill by the river", "A church"]
 
 
+def test_a_list_of_sentences_and_a_table_from_r(saved, read):
+    assert len(read(saved("Flood in Paris after heavy rain\nFire near Rome destroyed a barn\n")).rows) == 2
+    assert read(saved('"text","lat","lon"\n"1","Mill",48.8,2.3\n')).values == [["1", "Mill", "48.8", "2.3"]]
+
+
 def test_a_row_of_totals_is_no_example(saved, read):
     assert read(saved("name,lat,lon\nBonn,10.5,7.1\nUlm,11.5,9.9\nTotal,22,17\n")).problems == {
         4: "it is a row of totals"

@@ -68,5 +68,18 @@ def test_geojson_in_a_stated_crs(saved, read):
     assert result.points == [(50.0, 9.0), None] and result.values[0] == [4, "Dom"]
 
 
+def test_a_post_is_not_confused_with_its_author_or_its_tagged_place(saved, read):
+    post = {"full_text": "Sun!", "user": {"description": "A long life story " * 9}, "place": {"name": "Leeds"}}
+    result = read(saved(json.dumps([post]), "data.json"))
+    assert (result.titles, result.texts) == ([""], ["Sun!"])
+
+
+def test_arcgis_json(saved, read):
+    features = [{"attributes": {"NAME": "Dom"}, "geometry": {"x": 500_000, "y": 5_538_630.7}}]
+    assert read(saved(json.dumps({"spatialReference": {"wkid": 25832}, "features": features}), "a.json")).points == [
+        (50, 9)
+    ]
+
+
 def test_invalid_json_names_the_place(saved, refusal):
     assert "line 3" in refusal(saved('[\n{"text": "a"},\n]', "data.json"))

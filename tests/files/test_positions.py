@@ -24,6 +24,7 @@ def table(header, cells):
         "33 30 S;70 15 Oeste",
         "-33:30:00;-70:15",
         "33d30m0sS;70d15mW",
+        "333000S;07015W",
         "-3.35e1;-7.025E+1",
     ],
 )
@@ -51,8 +52,28 @@ def test_one_column_as_people_write_it(cell, saved, read):
     assert read(saved(table("coordinates", [cell]))).points == [(-33.5, -70.25)]
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("lat_deg;lat_min;lat_sec;lat_dir;lon_deg;lon_min;lon_sec;lon_dir", "33;30;0;S;70;15;0;W"),
+        ("latd;latm;longd;longm", "-33;30;-70;15"),
+        ("Latitude;NS;Longitude;EW", "33.5;S;70.25;W"),
+        ("Latitud Sur;Longitud Oeste", "33,5;70,25"),
+        ("Latitude (°S);Longitude (°W)", "33.5;-70.25"),
+    ],
+)
+def test_parts_in_other_columns_or_in_the_name(header, cells, saved, read):
+    assert read(saved(table(header, [cells]))).points == [(-33.5, -70.25)]
+
+
+def test_an_address_among_positions_is_queued(saved, read):
+    result = read(saved(table("Location 1", ['"1 Main St\n(42.65, -73.75)"'] * 2 + ["2 Main St"])))
+    assert result.points[1:] == [(42.65, -73.75), None] and not result.problems
+
+
 def test_the_letter_o_follows_the_language_or_is_asked_about(saved, read, refusal):
     assert read(saved(table("Breite;Länge", ["50°30'N;7°15'O"]))).points == [(50.5, 7.25)]
+    assert read(saved(table("município;latitude;longitude", ["Rio;22°54'S;43°12'O"]))).points == [(-22.9, -43.2)]
     assert "write E or W" in refusal(saved(table("lat;lon", ["50°30'N;7°15'O"] * 2)))
 
 
@@ -60,6 +81,10 @@ def test_a_polygon_gives_a_point_inside_it(saved, read):
     horseshoe = "POLYGON ((10 50, 13 50, 13 53, 12 53, 12 51, 11 51, 11 53, 10 53, 10 50))"
     ((lat, lon),) = read(saved(table("shape", [horseshoe]))).points
     assert 50 < lat < 53 and 10 < lon < 13 and not (lat > 51 and 11 < lon < 12)
+
+
+def test_positions_that_start_late_are_found(saved, read):
+    assert read(saved(table("spot", [""] * 5_000 + ["POINT (9 50)"]))).points[-1] == (50, 9)
 
 
 def test_no_position(saved, read):
@@ -115,7 +140,16 @@ def test_what_looks_like_a_position_is_never_dropped_in_silence(header, cells, r
     assert set(read(path, position="none").points) == {None}
 
 
-@pytest.mark.parametrize(("header", "cells"), [("x;y", "12;40"), ("location", "Room 12"), ("plate;balloon", "1.5;2.5")])
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("x;y", "12;40"),
+        ("Breite;Länge", "12;85"),
+        ("Breite (m);Länge (m)", "50;8"),
+        ("location", "Room 12"),
+        ("plate;balloon", "1.5;2.5"),
+    ],
+)
 def test_other_numbers_are_no_position(header, cells, saved, read):
     result = read(saved(table(header, [cells])))
     assert result.points == [None] and not result.problems

@@ -147,10 +147,12 @@ def _lists_of_records(value: Any, depth: int) -> list[list[Any]]:
 
 
 def _stated_crs(document: Any) -> str | None:
-    try:
-        return str(document["crs"]["properties"]["name"])
-    except (KeyError, TypeError):
-        return None
+    match document:
+        case {"crs": {"properties": {"name": str(name)}}}:
+            return name
+        case {"spatialReference": {"latestWkid": int(code)} | {"wkid": int(code)}}:
+            return f"EPSG:{code}" if code < 100_000 else f"ESRI:{code}"
+    return None
 
 
 class _Utf8Stream:

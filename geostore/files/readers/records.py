@@ -19,7 +19,21 @@ def _flat(record: Record) -> Record:
         properties = record.get("properties")
         own_id = {"id": record["id"]} if "id" in record else {}
         return own_id | (properties if isinstance(properties, dict) else {}) | {_GEOMETRY: record.get("geometry")}
+    if isinstance(record.get("attributes"), dict) and "geometry" in record and len(record) == 2:
+        return record["attributes"] | {_GEOMETRY: _from_esri(record["geometry"])}
     return record
+
+
+def _from_esri(geometry: Any) -> Any:
+    """A geometry of ArcGIS's JSON as GeoJSON."""
+    match geometry:
+        case {"x": x, "y": y}:
+            return {"type": "Point", "coordinates": [x, y]}
+        case {"rings": [outer, *_]}:
+            return {"type": "Polygon", "coordinates": [outer]}
+        case {"paths": paths}:
+            return {"type": "MultiLineString", "coordinates": paths}
+    return geometry
 
 
 def records_table(entries: Callable[[], Entries], detail: str = "", crs: str | None = None) -> Table:
