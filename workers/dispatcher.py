@@ -1,4 +1,4 @@
-"""The two loops that run beside a worker's pool: one sends tasks when there is work, and one keeps watch."""
+"""The loops beside a worker's pool: one sends tasks when there is work, one keeps watch, and one follows tables."""
 
 import logging
 import os
@@ -13,12 +13,13 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from geostore.errors import GeostoreError
 from geostore.jobs import sweeping
-from geostore.store import leases, queue, requests, schema, trainings, workers
+from geostore.store import leases, queue, requests, schema, trainings, watches, workers
 from geostore.store.database import WORK_CHANNEL, Connection, connect, wake_workers
 
 _POLL_S = 0.5
 _DEAF_POLL_S = 0.1  # where notifications do not arrive, as through PgBouncer
 _WATCH_S = 0.5
+_TABLES_POLL_S = 0.2
 _TIDY_S = 10
 _TASK_LIFE_S = 10
 _REDIS_PROBLEM = "It cannot reach Redis: check that Redis runs, and the worker's GEOSTORE_REDIS_URL."
@@ -36,6 +37,7 @@ class Dispatcher:
     def start(self) -> None:
         self._watcher.start()
         self._thread(self._dispatch).start()
+        self._thread(self._follow_tables).start()
 
     def stop(self) -> None:
         """Sign off, so that what the pool left unfinished is free at once."""
@@ -103,6 +105,13 @@ class Dispatcher:
             if list(connection.notifies(timeout=_POLL_S if can_hear else _DEAF_POLL_S, stop_after=1)):
                 list(connection.notifies(timeout=0))
                 can_hear = True
+        self._stopped.wait()
+
+    def _follow_tables(self, connection: Connection) -> None:
+        """Carry changes in watched tables to their documents. The database does the work, so it needs no task."""
+        while not self.stopping.is_set():
+            if not watches.step(connection):
+                self.stopping.wait(_TABLES_POLL_S)
         self._stopped.wait()
 
     def _tasks_wanted(self, connection: Connection) -> dict[str, int]:

@@ -1,0 +1,76 @@
+CREATE FUNCTION geostore.counts_in_tile(area geometry, level integer, condition text, searching boolean)
+RETURNS TABLE (cell bigint, count bigint) LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+DECLARE
+    shift constant integer := geostore.level_shift(level);
+    cells bigint[];
+    reach geometry;
+BEGIN
+    SELECT array_agg(t.cell), ST_SetSRID(ST_Extent(t.bounds), 4326) INTO cells, reach
+    FROM geostore.cells_touching(area, level) t;
+    IF NOT searching THEN  -- A cell is one range of the index, which holds all that the condition reads.
+        RETURN QUERY EXECUTE format(
+            'SELECT parent, count FROM unnest($1) parent, LATERAL (SELECT count(*) FROM geostore.locations l'
+            ' WHERE %s AND l.cell >= parent << $2 AND l.cell < (parent + 1) << $2) counted WHERE count > 0', condition)
+        USING cells, shift;
+        RETURN;
+    END IF;
+    IF ST_XMin(reach) < -180 OR ST_XMax(reach) > 180 THEN
+        reach := ST_Expand(reach, 360, 0);
+    END IF;
+    RETURN QUERY EXECUTE format(
+        'SELECT l.cell >> $2, count(*) FROM geostore.locations l'
+        ' WHERE %s AND l.geom && $3 AND l.cell >> $2 = ANY ($1) GROUP BY 1', condition)
+    USING cells, shift, reach;
+END $$;
+COMMENT ON FUNCTION geostore.counts_in_tile IS 'Internal. The whole count of each occupied cell that touches an area.';
+
+CREATE FUNCTION geostore.tile(
+    collection text, z integer, x integer, y integer, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
+) RETURNS bytea LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off AS $$
+DECLARE
+    most_points constant integer := 5000;
+    level constant integer := z + 2;  -- about 25 cells across
+    condition constant text := geostore.filter_sql(collection, max_radius_km, search);
+    searching constant boolean := coalesce(btrim(search) <> '', false);
+    envelope geometry;
+    area geometry;
+    cells bigint[];
+    counts bigint[];
+    total bigint;
+    keys bigint[];
+BEGIN
+    PERFORM geostore.require(z BETWEEN 0 AND 24 AND x >= 0 AND y >= 0 AND greatest(x, y) < 1 << z,
+                             'There is no such tile: z runs from 0 to 24, and x and y from 0 to 2^z - 1.');
+    envelope := ST_TileEnvelope(z, x, y);
+    area := ST_MakeEnvelope(
+        360 * x::float8 / (1 << z) - 180, degrees(atan(sinh(pi() * (1 - 2 * (y + 1) / 2 ^ z)))),
+        360 * (x + 1)::float8 / (1 << z) - 180, degrees(atan(sinh(pi() * (1 - 2 * y / 2 ^ z)))), 4326);
+    SELECT array_agg(cell), array_agg(count), sum(count) INTO cells, counts, total
+    FROM geostore.counts_in_tile(area, level, condition, searching);
+    IF total IS NULL THEN
+        RETURN '';
+    ELSIF total > most_points THEN
+        RETURN (
+            SELECT ST_AsMVT(feature, 'cells') FROM (
+                SELECT level, cell, count, ST_AsMVTGeom(ST_Transform(ST_ClipByBox2D(
+                    geostore.cell_polygon(level, cell), ST_MakeEnvelope(-181, -86, 181, 86)), 3857), envelope) AS geom
+                FROM unnest(cells, counts) counted (cell, count)
+            ) feature);
+    END IF;
+    EXECUTE format(CASE WHEN searching
+        THEN 'SELECT ARRAY(SELECT l.key FROM geostore.locations l WHERE %s'
+             ' AND l.geom && $3 AND l.cell >> $2 = ANY ($1))'
+        ELSE 'SELECT ARRAY(SELECT key FROM unnest($1) parent, LATERAL (SELECT l.key FROM geostore.locations l'
+             ' WHERE %s AND l.cell >= parent << $2 AND l.cell < (parent + 1) << $2 OFFSET 0) inside)' END, condition)
+    INTO keys USING cells, geostore.level_shift(level), area;
+    RETURN (
+        SELECT ST_AsMVT(feature, 'results', 4096, 'geom', 'key') FROM (
+            SELECT r.key, r.id, left(r.title, 200) AS title, r.source, r.radius_km, r.place,
+                   ST_AsMVTGeom(ST_Transform(r.geom, 3857), envelope) AS geom
+            FROM unnest(keys) wanted (key),
+            LATERAL (SELECT * FROM geostore.results WHERE key = wanted.key OFFSET 0) r
+            WHERE r.lon BETWEEN ST_XMin(area) AND ST_XMax(area) AND r.lat BETWEEN ST_YMin(area) AND ST_YMax(area)
+        ) feature);
+END $$;
+COMMENT ON FUNCTION geostore.tile IS
+    'A vector tile with the layer `results` (points), or, where there are over 5,000, the layer `cells` (counts).';

@@ -1,0 +1,43 @@
+"""Starting a watch, and waiting until its table's present rows are geocoded."""
+
+from typing import Any
+
+from geostore.client.client import Client
+from geostore.errors import GeostoreError
+from geostore.store import watches
+from geostore.store.database import Connection
+
+
+def watch(client: Client, table: str, collection: str | None, columns: watches.Columns, wait: bool) -> dict[str, Any]:
+    """Returns the watch's row of the view geostore.watches."""
+    with client.session.connected() as connection:
+        name = watches.start(connection, table, collection, columns)
+    if wait:
+        _catch_up(client, table, "Reading the table")
+        if (columns.lat or columns.geom) and client.count_examples(name):
+            client.train(name)
+        client.wait(name)
+        _catch_up(client, table, "Filling the column")
+    return _state(client.connection, table)
+
+
+def _catch_up(client: Client, table: str, activity: str) -> None:
+    """Wait for the changes so far, and not for later ones: a busy table always has more."""
+    last_change = watches.last_change(client.connection)
+    with client.session.reporter.progress(activity) as show:
+
+        def is_current(connection: Connection) -> bool:
+            watches.step(connection)
+            state = _state(connection, table)
+            if state["problem"]:
+                raise GeostoreError(f"{state['table_name']} cannot be followed ({state['problem']}): put that right.")
+            show(state["scanned_rows"], None)
+            return not state["scanning"] and not watches.has_changes_up_to(connection, state["key"], last_change)
+
+        client.session.wait_until(is_current)
+
+
+def _state(connection: Connection, table: str) -> dict[str, Any]:
+    if (state := watches.of_table(connection, table)) is None:
+        raise GeostoreError(f"The watch on {table} has been ended by someone else: watch it again.")
+    return state
