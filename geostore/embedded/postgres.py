@@ -88,6 +88,7 @@ def _tuning() -> dict[str, str | int]:
         "default_toast_compression": "lz4",
         "random_page_cost": "1.1",
         "jit": "off",
+        "search_path": "public",  # or the role's name would put the user's new tables in the schema geostore
         "dynamic_shared_memory_type": "mmap",  # in the private data folder, and not in a container's tiny /dev/shm
         "log_checkpoints": "off",
         "log_parameter_max_length": 0,

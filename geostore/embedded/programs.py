@@ -24,6 +24,18 @@ def program(name: str) -> Path:
     return prefix() / "bin" / name
 
 
+def client_folder() -> Path:
+    """The folder of pg_dump and pg_restore. Ours serve older servers too, and are downloaded if need be."""
+    if chosen := os.environ.get("GEOSTORE_PG_BIN"):
+        if not shutil.which("pg_dump", path=chosen):
+            raise GeostoreError(f"GEOSTORE_PG_BIN is {chosen}, which holds no pg_dump: correct it, or unset it.")
+        return Path(chosen)
+    if sys.platform == "win32":
+        raise GeostoreError("This needs PostgreSQL's own programs: set GEOSTORE_PG_BIN to the folder of pg_dump.")
+    install()
+    return prefix() / "bin"
+
+
 def are_installed() -> bool:
     return (prefix() / "complete").exists()
 

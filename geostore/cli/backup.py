@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import click
+
+from geostore.cli._terminal import say
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def command(file: Path) -> None:
+    """Write the whole store, models included, to one file.
+
+    Work goes on meanwhile. Tables of your own in the same database are not part of it.
+    """
+    from geostore.cli._client import open_client
+    from geostore.embedded.programs import client_folder
+    from geostore.store import backups
+
+    backups.write(open_client().connection, file, client_folder())
+    say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). `geostore restore` reads it.")

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import click
+
+from geostore.cli._terminal import counted, say
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Discard all that the store holds now.")
+def command(file: Path, replace: bool) -> None:
+    """Fill an empty store from a backup, whole or not at all.
+
+    Run `geostore migrate` first on a database of your own, and `geostore watch` again afterwards.
+    """
+    from geostore import config, embedded
+    from geostore.cli._client import open_client
+    from geostore.embedded.programs import client_folder
+    from geostore.store import backups, collections
+
+    client = open_client()
+    was_replaced = backups.restore(client.connection, file, client_folder(), replace)
+    names = [collection.name for collection in collections.every(client.connection)]
+    if was_replaced and config.is_embedded():
+        embedded.stop()
+        embedded.ensure_workers()
+    elif was_replaced:
+        say("Workers of the old store stop by themselves: start them again.")
+    say(f"Restored {counted(len(names), 'collection')}{': ' * bool(names)}{', '.join(names[:10])}.")
