@@ -1,0 +1,15 @@
+"""Installs conda-forge's docker-compose in a folder. Checking a compose file needs no Docker engine."""
+
+import asyncio
+import sys
+
+import rattler
+
+
+async def install(folder: str) -> None:
+    packages = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], ["docker-compose >=2"], virtual_packages=packages)
+    await rattler.install(records, folder, show_progress=False)
+
+
+asyncio.run(install(sys.argv[1]))
