@@ -1,13 +1,11 @@
 """Checks of a caller's values, before anything is stored."""
 
-import re
 from typing import Any
 
 from geostore.errors import InputError
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS
+from geostore.files.values import storable
 from geostore.store.results import Filter
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def text(given: Any) -> str:
@@ -15,7 +13,7 @@ def text(given: Any) -> str:
         raise InputError(f"A text must be a string, not {type(given).__name__}.")
     if len(given) > MAX_DOCUMENT_CHARACTERS:
         raise InputError(DOCUMENT_TOO_LONG.capitalize() + ".")
-    return _UNSTORABLE.sub("\ufffd", given)
+    return storable(given)
 
 
 def texts(given: Any) -> list[str]:

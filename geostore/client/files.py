@@ -79,7 +79,7 @@ class FileMethods:
         from geostore.jobs import intake
 
         checks.confinement(max_radius_km, within)
-        settings_for(None, method, preset, settings if method or preset else None)  # a mistake shows before the load
+        settings_for(None, method, preset, settings)  # a mistake shows before the load
         training_sources = train if isinstance(train, list | tuple) else [train]
         terms = queue.Terms(max_radius_km=max_radius_km, within=within)
         with self._opened([*sources, *training_sources], options) as opened, self.session.connected() as connection:

@@ -19,15 +19,12 @@ def settings_for(
     collection: Collection | None, method: str | None, preset: str | None, overrides: Mapping[str, Any] | None
 ) -> "Settings":
     """A method or a preset starts afresh. Otherwise the overrides change what the collection remembers."""
-    from dataclasses import asdict
-
     from geostore.jobs.scheduling import remembered_settings
-    from geostore.methods.settings import choose_settings
+    from geostore.methods.settings import Settings, choose_settings
 
     if method or preset or collection is None:
         return choose_settings(method, preset, **(overrides or {}))
-    remembered = remembered_settings(collection)
-    return choose_settings(**asdict(remembered) | dict(overrides)) if overrides else remembered
+    return Settings.from_json(remembered_settings(collection).to_json() | dict(overrides or {}))
 
 
 class Models:

@@ -1,6 +1,7 @@
 """Decides when a collection is trained. The workers do the training."""
 
 from datetime import datetime
+from typing import Any
 
 from geostore.errors import InputError
 from geostore.methods.settings import FORMAT_VERSION, TOKENISER_VERSION, Settings, choose_settings
@@ -16,11 +17,9 @@ def is_readable(version: models.Version) -> bool:
     return (version.format_version, version.tokeniser_version) == (FORMAT_VERSION, TOKENISER_VERSION)
 
 
-def can_follow(version: models.Version | None, settings: str) -> bool:
+def can_follow(version: models.Version | None, settings: dict[str, Any]) -> bool:
     """Whether a training with these settings can build on a version."""
-    return bool(
-        version and is_readable(version) and Settings.from_json(version.settings) == Settings.from_json(settings)
-    )
+    return bool(version and is_readable(version) and version.settings == settings)
 
 
 def remembered_settings(collection: Collection) -> Settings:

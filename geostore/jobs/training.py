@@ -3,7 +3,6 @@
 import logging
 
 import psycopg
-from psycopg.types.json import Jsonb
 
 from geostore.jobs.active_model import compiled, own_places
 from geostore.jobs.scheduling import can_follow, is_readable
@@ -99,7 +98,7 @@ def _compute(connection: Connection, version: Version, step: ClaimedStep, worksp
 
 def _activate(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
     whole = StoredParts(connection, version)
-    description = Jsonb(summary(whole))
+    description = summary(whole)
     objection = _objection(connection, version, whole) if version.automatic else None
     if objection is None:
         compiled(connection, version)  # so that geocoding on this machine goes straight on

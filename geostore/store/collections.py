@@ -15,7 +15,7 @@ _LOADING_LOCK = 0x67656F31
 class Collection(NamedTuple):
     id: int
     name: str
-    settings: str | None  # the engine's, as JSON
+    settings: dict[str, Any] | None  # the engine's
     active_model_id: int | None
     places_version: int
     retrain_after_changes: int | None

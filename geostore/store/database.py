@@ -8,7 +8,7 @@ import orjson
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
-from psycopg.types.json import set_json_dumps, set_json_loads
+from psycopg.types.json import JsonbDumper, set_json_dumps, set_json_loads
 
 from geostore.errors import GeostoreError, InputError
 
@@ -24,6 +24,7 @@ def connect(url: str) -> Connection:
     settings: dict[str, Any] = {"connect_timeout": 10, "application_name": "geostore", **_parse(url)}
     settings["client_encoding"] = "utf8"
     connection = psycopg.connect(**settings, autocommit=True, prepare_threshold=None)
+    connection.adapters.register_dumper(dict, JsonbDumper)
     set_json_loads(orjson.loads, connection)
     set_json_dumps(lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), connection)
     return connection

@@ -14,7 +14,7 @@ class Version(NamedTuple):
     uuid: UUID  # names its files in workers' caches, since a restored store may use an id again
     parent_id: int | None  # the version that was active when its training began
     state: str  # waiting, training, ready or failed
-    settings: str
+    settings: dict[str, Any]
     from_scratch: bool
     automatic: bool
     format_version: int | None
@@ -55,7 +55,7 @@ def answering(connection: Connection, collection_id: int | None) -> tuple[UUID |
 def describe(connection: Connection, collection_id: int) -> list[dict[str, Any]]:
     query = """
         SELECT m.id, m.state, m.id IS NOT DISTINCT FROM c.active_model_id AS active, m.parent_id, m.from_scratch,
-               m.automatic, m.examples, m.finished_at, m.note, m.summary, m.settings::json,
+               m.automatic, m.examples, m.finished_at, m.note, m.summary, m.settings,
                extract(epoch FROM m.finished_at - m.started_at)::float8 AS training_s,
                (SELECT coalesce(sum(octet_length(data)), 0) FROM geostore.model_chunks
                 JOIN geostore.chunks USING (uuid) WHERE model_id = m.id)

@@ -17,7 +17,7 @@ _COLLECTIONS = """
         SELECT collection_id, model_id, source, count(*) FROM geostore.locations GROUP BY 1, 2, 3
     ), versions AS (
         SELECT m.collection_id, m.id, m.state, m.changes_seen, json_build_object(
-            'id', m.id, 'state', m.state, 'method', m.settings::json -> 'method', 'examples', m.examples,
+            'id', m.id, 'state', m.state, 'method', m.settings -> 'method', 'examples', m.examples,
             'finished_at', m.finished_at, 'note', m.note, 'summary', m.summary,
             'steps_done', (SELECT count(*) FROM geostore.training_steps WHERE model_id = m.id AND done),
             'steps', (SELECT count(*) FROM geostore.training_steps WHERE model_id = m.id)) AS description

@@ -38,7 +38,7 @@ def request(
     connection: Connection,
     model_id: int,
     collection_id: int,
-    settings: str,
+    settings: dict[str, Any],
     changes: int,
     from_scratch: bool = False,
     automatic: bool = False,
