@@ -1,0 +1,41 @@
+"""Reads a corpus, whose parts are NAME.train.jsonl.gz and NAME.dev.jsonl.gz with id, title, text, lat and lon."""
+
+import gzip
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pyproj import Geod
+
+UNANSWERED_KM = 10_000.0  # the mean error of a blind guess
+
+
+class Corpus(NamedTuple):
+    ids: list[str]
+    texts: list[str]  # a title, where there is one, is the first line
+    lat: np.ndarray
+    lon: np.ndarray
+
+
+def corpus_path(folder: Path, name: str, part: str) -> Path:
+    return Path(folder) / f"{name}.{part}.jsonl.gz"
+
+
+def read_rows(folder: Path, name: str, part: str) -> list[dict]:
+    with gzip.open(corpus_path(folder, name, part), "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def read_corpus(folder: Path, name: str, part: str) -> Corpus:
+    rows = read_rows(folder, name, part)
+    return Corpus(
+        [row["id"] for row in rows],
+        [f"{row['title']}\n{row['text']}" if row.get("title") else row["text"] for row in rows],
+        np.array([row["lat"] for row in rows]),
+        np.array([row["lon"] for row in rows]),
+    )
+
+
+def errors_km(truth: Corpus, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(Geod(ellps="WGS84").inv(truth.lon, truth.lat, lon, lat)[2] / 1000, nan=UNANSWERED_KM)

@@ -1,0 +1,25 @@
+"""An embedded store of a benchmark's own, so that the user's is never touched."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from geostore import Client, embedded
+
+
+@contextmanager
+def scratch_store() -> Iterator[tuple[Client, Path]]:
+    """A client whose two worker processes are warm, and a folder for files."""
+    with tempfile.TemporaryDirectory(prefix="geostore-benchmark-") as folder:
+        Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another user
+        os.environ |= {"GEOSTORE_HOME": f"{folder}/home", "GEOSTORE_WORKERS": "2"}
+        for name in ("GEOSTORE_DATABASE_URL", "GEOSTORE_REDIS_URL"):
+            os.environ.pop(name, None)
+        try:
+            with Client() as client:
+                client.locate("Lisbon")
+                yield client, Path(folder)
+        finally:
+            embedded.stop()

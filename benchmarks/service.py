@@ -1,0 +1,146 @@
+"""Training and geocoding through PostGIS, Redis and two worker processes, beside the baseline in memory.
+
+python -m benchmarks.service CORPORA [--corpus wikipedia_en] [--documents 100000] [--no-peers]
+"""
+
+import argparse
+import importlib.util
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+import psutil
+
+from benchmarks import villages
+from benchmarks.baseline import ThesisBaseline
+from benchmarks.corpora import corpus_path, read_corpus, read_rows
+from benchmarks.scratch_store import scratch_store
+from benchmarks.tables import print_table, timed
+from geostore import Client, embedded
+
+EXAMPLE = Path(__file__).parent.parent / "examples" / "field-notes.csv"
+
+
+class Usage(threading.Thread):
+    """Samples the CPU time of PostgreSQL and the worker, and the memory of the worker's processes, while in use."""
+
+    def __enter__(self) -> "Usage":
+        self.peak_mb, self._stop_sampling = 0.0, threading.Event()
+        self._before = {name: self._cpu_s(name) for name in ("postgres", "worker")}
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cpu_s = {name: self._cpu_s(name) - before for name, before in self._before.items()}
+        self._stop_sampling.set()
+        self.join()
+
+    def run(self) -> None:
+        while not self._stop_sampling.wait(1):
+            with suppress(psutil.Error):
+                memory = [process.memory_info() for process in self._family("worker")]
+                self.peak_mb = max(self.peak_mb, *((each.rss - each.shared) / 1e6 for each in memory))
+
+    def _cpu_s(self, name: str) -> float:
+        total = 0.0
+        for process in self._family(name):
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])
+        return total
+
+    @staticmethod
+    def _family(name: str) -> list[psutil.Process]:
+        parent = psutil.Process(embedded.process_ids()[name])
+        return [parent, *parent.children()]
+
+
+def measure_peers(folder: Path, corpus: str) -> dict[str, float]:
+    train, dev = (read_corpus(folder, corpus, part) for part in ("train", "dev"))
+    training_s, baseline = timed(ThesisBaseline().fit, train.texts, train.lat, train.lon)
+    rate = len(dev.texts) / min(timed(baseline.predict, dev.texts)[0] for _ in range(3))
+    peers = {"training_s": training_s, "rate": rate, "bytes": baseline.weights_bytes()}
+    if importlib.util.find_spec("napkinxc"):
+        from benchmarks.napkin import NapkinPeer
+
+        peers["napkin_s"] = timed(NapkinPeer().fit, train.texts, train.lat, train.lon)[0]
+    print_table(
+        ["baseline: training, s", "documents a second in memory", "weights, MB", "napkinXC: training, s"],
+        [[f"{training_s:.0f}", f"{rate:,.0f}", f"{peers['bytes'] / 1e6:.0f}", f"{peers.get('napkin_s', 0):.0f}"]],
+    )
+    return peers
+
+
+def measure_method(client: Client, method: str, examples: Path, queries: Path, peers: dict[str, float]) -> list[str]:
+    def ratio(peer: str, ours: float, power: int = 1) -> str:
+        return f"{(peers[peer] / ours) ** power:.1f}x" if peer in peers else ""
+
+    client.add(examples, collection=method)
+    training_s, _ = timed(client.train, method, method=method)
+    size = client.models.versions(method)[-1]["size_bytes"]
+    client.connection.execute("CHECKPOINT")
+    [load] = client.add(queries, collection=method)  # the workers see the documents when this commits
+    with Usage() as usage:
+        queue_s, _ = timed(client.wait, method)
+    assert client.status()["queue"]["depth"] == 0
+    rate, each_us = load.added / queue_s, [f"{seconds / load.added * 1e6:.0f}" for seconds in usage.cpu_s.values()]
+    training = [f"{training_s:.1f}", ratio("training_s", training_s), ratio("napkin_s", training_s)]
+    stored = [f"{size / 1e6:.0f}", ratio("bytes", size)]
+    return [method, *training, *stored, f"{rate:,.0f}", ratio("rate", rate, -1), *each_us, f"{usage.peak_mb:.0f}"]
+
+
+def measure_commands(client: Client, folder: Path, collection: str) -> None:
+    def seconds(*arguments: object) -> str:
+        command = [sys.executable, "-m", "geostore", *map(str, arguments)]
+        runs = [timed(subprocess.run, command, check=True, capture_output=True)[0] for _ in range(5)]
+        return f"{statistics.median(runs):.2f}"
+
+    def train_thousand(number: int) -> float:
+        client.add(thousand, collection=f"thousand-{number}")
+        return timed(client.train, f"thousand-{number}")[0]
+
+    def example(number: int) -> float:
+        command = [sys.executable, "-m", "geostore", "geocode", EXAMPLE, "-c", f"example-{number}"]
+        return timed(subprocess.run, command, check=True, capture_output=True)[0]
+
+    thousand = folder / "thousand.jsonl"
+    time.sleep(1)
+    rows = [
+        ["`--help`", seconds("--help")],
+        ["`status`", seconds("status")],
+        ["`locate`", seconds("locate", "A flood in Lisbon", "-c", collection)],
+        ["`geocode` of the example, in a new collection", f"{statistics.median(map(example, range(3))):.2f}"],
+        ["training on 1,000 examples", f"{statistics.median(map(train_thousand, range(3))):.2f}"],
+    ]
+    print_table(["warm", "median, s"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--corpus", default="wikipedia_en")
+    parser.add_argument("--documents", type=int, default=100_000)
+    parser.add_argument("--methods", nargs="+", default=["svm", "ranked"])
+    parser.add_argument("--no-peers", action="store_true", help="leave out the baseline and napkinXC, which are slow")
+    arguments = parser.parse_args()
+    peers = {} if arguments.no_peers else measure_peers(arguments.corpora, arguments.corpus)
+    with scratch_store() as (client, folder):
+        # The dev documents over and over, each made distinct by its number.
+        dev = islice(cycle(read_rows(arguments.corpora, arguments.corpus, "dev")), arguments.documents)
+        rows = ({"id": n, "title": row["title"], "text": f"{row['text']} {n}"} for n, row in enumerate(dev))
+        queries = villages.write(folder / "queries.jsonl", rows)
+        villages.write(folder / "thousand.jsonl", read_rows(arguments.corpora, arguments.corpus, "train")[:1000])
+        examples = corpus_path(arguments.corpora, arguments.corpus, "train")
+        header = ["method", "training, s", "faster than baseline", "than napkinXC", "stored, MB", "smaller"]
+        header += [f"{arguments.documents:,} from queue to commit, a second", "times baseline"]
+        header += ["PostgreSQL, µs each", "workers, µs each", "largest process, MB"]
+        print_table(header, [measure_method(client, method, examples, queries, peers) for method in arguments.methods])
+        measure_commands(client, folder, arguments.methods[-1])
+
+
+if __name__ == "__main__":
+    main()
