@@ -11,7 +11,7 @@ from geostore.files.limits import MAX_NESTING_DEPTH
 
 _GEOMETRY_TEXT = re.compile(
     r"\s*(?:(?:SRID=(?P<srid>\d+);)?(?P<wkt>(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)\s*[ZM]*\s*(?:\(|EMPTY)"
-    r"|(?P<json>\{.*?[\"']coordinates[\"'])|(?P<hex>0[01][\dA-F]{40,}$))",
+    r"|(?P<json>\{.{0,200}?[\"']coordinates[\"'])|(?P<hex>0[01][\dA-F]{40,}$))",
     re.IGNORECASE | re.DOTALL,
 )
 _DEGREES = ("EPSG:4326", "OGC:CRS84", "urn:ogc:def:crs:OGC:1.3:CRS84")

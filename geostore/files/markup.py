@@ -16,17 +16,17 @@ _TAG = re.compile(rf"<(?:/?(?:{_BLOCKS}|{_INLINE})(?:\s[^<>]*)?/?>|/\w+>|!--)", 
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*[/.#][^()\s]*(?: \"[^\"]*\")?\)")
+_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s/.#]*[/.#][^()\s]*+(?: \"[^\"()]*\")?\)")
 _MARKDOWN_MARK = re.compile(r"\*\*|^#{1,6} +|^```\w*$", re.MULTILINE)
 _SIGNS_OF_MARKUP = ("<", "&", "\x1b", "](", "**", "\r", "\xa0")
-_PARSED_TAGS = 20_000  # an HTML parser's time grows with the square of the depth, which only the count bounds
+_PARSED_TAGS = 2_000  # an HTML parser's time grows with the square of the depth, which only the count bounds
 
 
 def html_text(markup: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     markup = _BLOCK_TAG.sub(r"\n\g<0>", markup)
-    starts = [match.start() for match in _BLOCK_TAG.finditer(markup)][_PARSED_TAGS::_PARSED_TAGS]
+    starts = [match.start() for match in re.finditer(r"</?[A-Za-z]", markup)][_PARSED_TAGS::_PARSED_TAGS]
     parts = []
     for start, end in zip([0, *starts], [*starts, len(markup)], strict=True):
         tree = LexborHTMLParser(markup[start:end])

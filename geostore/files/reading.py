@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from hashlib import file_digest
 from importlib import import_module
@@ -17,6 +17,7 @@ from geostore.files.failures import explained
 from geostore.files.formats import READERS, extension_of, format_of, unpacked_name
 from geostore.files.limits import MAX_ARCHIVE_DEPTH
 from geostore.files.options import ReadOptions
+from geostore.files.progress import Advance, reporting_to
 from geostore.files.rows import Source
 from geostore.files.source import TableSource
 from geostore.files.spool import scratch_folder
@@ -24,7 +25,7 @@ from geostore.files.streams import is_compressed
 from geostore.files.table import Table
 from geostore.files.values import storable
 
-__all__ = ["ReadOptions", "open_source", "open_table"]
+__all__ = ["ReadOptions", "open_source", "open_sources", "open_table"]
 
 STANDARD_INPUT = "-"
 _DATABASE_URL = re.compile(r"postgres(ql)?(\+\w+)?://")
@@ -41,16 +42,31 @@ class Opened(NamedTuple):
 @contextmanager
 def open_source(what: Any, options: ReadOptions | None = None) -> Iterator[Source]:
     """`what` is a path, "-", a PostgreSQL URL, a pandas or GeoPandas frame, or an iterable of dicts."""
-    options = options or ReadOptions()
-    with open_table(what, options) as (table, identity, name, label):
-        with explained(label):
-            source = TableSource(table, options, identity, name, label)
-        if options.group_by:
-            from geostore.files.grouping import GroupedSource
+    with open_sources([what], options) as (source,):
+        yield source
 
-            yield GroupedSource(source)
-        else:
-            yield source
+
+@contextmanager
+def open_sources(
+    inputs: Sequence[Any], options: ReadOptions | None = None, advance: Advance | None = None
+) -> Iterator[list[Source]]:
+    """Several inputs under one set of options. A column that an option names may be missing from all but one."""
+    options = options or ReadOptions()
+    with ExitStack() as cleanup:
+        with reporting_to(advance):
+            opened = [cleanup.enter_context(open_table(what, options)) for what in inputs]
+        all_columns = [name for each in opened for name in each.table.columns]
+        yield [_source(each, options.for_one_of_several(each.table.columns, all_columns)) for each in opened]
+
+
+def _source(opened: Opened, options: ReadOptions) -> Source:
+    with explained(opened.label):
+        source = TableSource(opened.table, options, opened.identity, opened.name, opened.label)
+    if options.group_by:
+        from geostore.files.grouping import GroupedSource
+
+        return GroupedSource(source)
+    return source
 
 
 @contextmanager

@@ -49,9 +49,14 @@ def undecodable(encoding: str) -> str:
     return f"it has bytes that are not {encoding}: name the file's encoding, as in --encoding cp1252"
 
 
+def open_text(path: Path, encoding: str) -> IO[str]:
+    """A byte that cannot be decoded is read as a lone surrogate."""
+    return io.TextIOWrapper(open_bytes(path), encoding, errors="surrogateescape", newline="")
+
+
 def text_chunks(path: Path, encoding: str) -> Iterator[str]:
-    """The text in pieces of whole lines, without NUL. A byte that cannot be decoded is a lone surrogate."""
-    with io.TextIOWrapper(open_bytes(path), encoding, errors="surrogateescape", newline="") as stream:
+    """The text in pieces of whole lines, without NUL."""
+    with open_text(path, encoding) as stream:
         while chunk := stream.read(_CHUNK_CHARACTERS):
             rest = stream.readline(MAX_ROW_CHARACTERS + 1)
             check_row_size(len(rest))

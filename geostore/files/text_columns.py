@@ -13,6 +13,7 @@ from geostore.files.table import Table, listing
 from geostore.files.values import as_labels
 
 _PROSE_CHARACTERS = 40  # the mean length from which a column of unknown name is the text
+_JUDGED_CHARACTERS = 300
 _NOT_WORDS = re.compile(r"(https?://|www\.|/)\S*$|\S+@\S+$|[\W\d_TZ]*$|[-\w.:]*\d[-\w.:]*$", re.ASCII)
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -92,7 +93,11 @@ def choose_text(fields: Sequence[Field], taken: Sequence[Field], options: ReadOp
 
 def _wordy_cells(field: Field) -> list[str]:
     cells = [" ".join(map(str, cell)) if _is_list_of_text(cell) else cell for cell in field.filled]
-    return [cell for cell in cells if isinstance(cell, str) and _LETTER.search(cell) and not _NOT_WORDS.match(cell)]
+    return [cell for cell in cells if isinstance(cell, str) and _are_words(cell[:_JUDGED_CHARACTERS])]
+
+
+def _are_words(text: str) -> bool:
+    return bool(_LETTER.search(text)) and not _NOT_WORDS.match(text)
 
 
 def _is_list_of_text(cell: object) -> bool:

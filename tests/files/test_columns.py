@@ -1,5 +1,7 @@
 import pytest
 
+from geostore.files.reading import ReadOptions, open_sources
+
 PROSE = "The river rose overnight and flooded the lower streets of the town"
 
 
@@ -41,6 +43,15 @@ def test_unclear_text_gets_a_question_and_flags_settle_it(saved, read, refusal):
     assert "--text: foo, bar" in refusal(path)
     assert read(path, text=("BAR", "foo"), id="n").texts == ["old oak\nred fox"]
     assert "no column 'baz'" in refusal(path, text=("baz",))
+
+
+def test_options_apply_to_those_inputs_that_have_the_column(saved):
+    paths = [saved("text\nMill\n", "queries.csv"), saved("story,n,e\nWeir,5538630.7,500000\n", "train.csv")]
+    with open_sources(paths, ReadOptions(text=("story",), lat="n", lon="e", crs="25832")) as sources:
+        assert [source.choice for source in sources] == [
+            "text: text; position: none",
+            "text: story; position: n, e in EPSG:25832",
+        ]
 
 
 def test_columns_limits_what_is_kept(saved, read):

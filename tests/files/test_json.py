@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from geostore.files.readers import json_text
+from geostore.files.readers import json_text, large_json
 
 RECORDS = [{"id": 1, "text": "Mill", "lat": 50.5, "lon": 7.25}, {"id": 2, "text": "Café", "lat": None, "lon": None}]
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
@@ -29,8 +29,14 @@ def test_every_shape_gives_the_same_rows(shape, name, saved, read):
 
 
 def test_a_large_document_is_streamed(saved, read, refusal, monkeypatch):
-    monkeypatch.setattr(json_text, "_WHOLE_DOCUMENT_BYTES", 50)
+    monkeypatch.setattr(json_text, "_WHOLE_DOCUMENT_CHARACTERS", 50)
+    monkeypatch.setattr(large_json, "_READ_CHARACTERS", 7)
+    for shape in ("nan", "bom", "one record a line"):
+        assert read(saved(SHAPES[shape], "data.json")).points == [(50.5, 7.25), None]
     assert read(saved(SHAPES["wrapped"], "data.json")).values == [list(record.values()) for record in RECORDS]
+    feature = '{"type": "Feature", "properties": {"name": "a"}, "geometry": {"type": "Point", "coordinates": [%s, 35]}}'
+    collection = '{"features": [' + feature % "-80.823147756146284" + "]}"
+    assert read(saved(collection, "data.geojson")).points == [(35, -80.82315)]
     assert "not valid JSON" in refusal(saved(SHAPES["array"][:-9], "data.json"))
 
 

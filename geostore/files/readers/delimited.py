@@ -83,12 +83,16 @@ def _has_bare(lines: list[str], separator: str) -> bool:
 def _grid(path: Path, encoding: str, dialect: Dialect) -> Iterator[Batch]:
     first_line = 1
     lines: list[str] = []
+    unfinished = 0
     is_damaged = False
     for chunk in chain(text_chunks(path, encoding), [""]):
         lines += split_lines(chunk)
         is_damaged = is_damaged or has_surrogate(chunk)
+        if chunk and len(lines) < 2 * unfinished:  # parsing an open quote again for each chunk would be quadratic
+            continue
         batch, used = _parse(lines, first_line, dialect, more_follows=bool(chunk))
         first_line, lines = first_line + used, lines[used:]
+        unfinished = len(lines)
         if is_damaged:
             for index, row in enumerate(batch.rows):
                 if has_surrogate("".join(row)):

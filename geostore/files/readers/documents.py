@@ -12,6 +12,7 @@ from geostore.files.formats import DOCUMENT_EXTENSIONS, extension_of, unpacked_n
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS, MAX_ROW_CHARACTERS
 from geostore.files.markup import html_text, plain_text, without_markdown
 from geostore.files.options import NO_COLUMN, ReadOptions
+from geostore.files.progress import reported
 from geostore.files.spool import spooled
 from geostore.files.streams import encoding_of, text_chunks, undecodable
 from geostore.files.table import Table, in_batches
@@ -29,7 +30,7 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
         files = {name: file for name, file in visible_files(path).items() if extension_of(file) in DOCUMENT_EXTENSIONS}
 
     def entries() -> Iterator[tuple[int, list[str], str | None]]:
-        for number, (name, file) in enumerate(files.items(), 1):
+        for number, (name, file) in enumerate(reported(files.items()), 1):
             title, text, problem = "", "", None
             try:
                 title, text = _title_and_text(file, options.format or extension_of(file), options.encoding)

@@ -1,28 +1,27 @@
 """JSON, JSON Lines and GeoJSON. The content tells them apart, since their extensions are often mixed up."""
 
-import codecs
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-import ijson
 import orjson
 
 from geostore.errors import InputError
-from geostore.files.limits import MAX_NESTING_DEPTH, NESTED_TOO_DEEPLY, check_row_size
+from geostore.files.formats import extension_of
+from geostore.files.limits import MAX_NESTING_DEPTH, NESTED_TOO_DEEPLY
 from geostore.files.names import known_count
 from geostore.files.options import ReadOptions
+from geostore.files.readers.large_json import outline, streamed_items
 from geostore.files.readers.records import Entries, Record, item_entries, item_record, records_table
+from geostore.files.spool import spooled
 from geostore.files.streams import (
     encoding_detail,
     encoding_of,
-    first_bytes,
-    open_bytes,
+    open_text,
     split_lines,
     text_chunks,
     undecodable,
@@ -30,43 +29,46 @@ from geostore.files.streams import (
 from geostore.files.table import Table
 from geostore.files.values import has_surrogate
 
-_WHOLE_DOCUMENT_BYTES = 16_000_000  # a larger document is streamed, by a parser that is stricter
+_WHOLE_DOCUMENT_CHARACTERS = 16_000_000  # a larger document is streamed
+_TOO_MANY_DIGITS = "it has a number with thousands of digits: put it in quotes"
 _RECORD_SEPARATOR = "\x1e"  # starts each line of a GeoJSON sequence
 
 
 def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
     encoding = encoding_of(path, options.encoding)
     detail = encoding_detail(encoding)
-    start = first_bytes(path, _WHOLE_DOCUMENT_BYTES)
-    text = start.decode(encoding, "surrogateescape" if len(start) < _WHOLE_DOCUMENT_BYTES else "ignore")
-    text = text.removeprefix("\ufeff")
-    if not text.strip():
+    with open_text(path, encoding) as stream:
+        start = stream.read(_WHOLE_DOCUMENT_CHARACTERS).removeprefix("\ufeff")
+        is_whole = not stream.read(1)
+    if not start.strip():
         raise InputError("it is empty")
-    if _is_one_record_a_line(text, is_named_so=".jsonl" in path.name.lower() or ".ndjson" in path.name.lower()):
+    if _is_one_record_a_line(start, is_named_so=extension_of(path) in ("jsonl", "ndjson")):
         return records_table(partial(_line_entries, path, encoding), detail)
-    if len(start) == _WHOLE_DOCUMENT_BYTES:
-        prefix, crs = _outline(path, encoding)
-        return records_table(lambda: item_entries(_streamed_items(path, encoding, prefix)), detail, crs)
-    if has_surrogate(text):
+    if has_surrogate(start):
         raise InputError(undecodable(encoding))
     try:
-        document = json.loads(text, strict=False)
+        if is_whole:
+            document = json.loads(start, strict=False)
+            items: Iterable[Any] = _items(document)
+        else:
+            offset, document = outline(start)
+            items = streamed_items(path, encoding, offset)
+        entries = spooled(item_entries(items), cleanup)
     except json.JSONDecodeError as error:
         raise InputError(f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
     except RecursionError:
         raise InputError(NESTED_TOO_DEEPLY) from None
-    items = _items(document)
-    return records_table(lambda: item_entries(items), detail, _stated_crs(document))
+    except ValueError as error:
+        raise (error if isinstance(error, InputError) else InputError(_TOO_MANY_DIGITS)) from None
+    return records_table(entries, detail, _stated_crs(document))
 
 
 def _is_one_record_a_line(text: str, is_named_so: bool) -> bool:
-    lines = [line.strip() for line in islice(filter(str.strip, split_lines(text[:2_000_000])), 20)]
+    lines = list(islice(filter(None, map(str.strip, split_lines(text))), 20))
     if lines[0].startswith("[") or lines[0] == "{":
         return False
     whole = sum(line.startswith("{") and line.endswith("}") for line in lines)
-    return is_named_so or (
-        len(lines) > 1 and whole > len(lines) / 2 and lines[0].endswith("}") and lines[1][-2:] != "},"
-    )
+    return is_named_so or (whole > max(1, len(lines) / 2) and lines[0].endswith("}"))
 
 
 def _line_entries(path: Path, encoding: str) -> Entries:
@@ -74,7 +76,7 @@ def _line_entries(path: Path, encoding: str) -> Entries:
     for number, line in enumerate(lines, 1):
         try:
             record = orjson.loads(line)
-            if type(record) is dict and _is_plain(record):
+            if type(record) is dict and _is_plain(record, line):
                 yield number, record, None
                 continue
         except orjson.JSONDecodeError:
@@ -83,16 +85,16 @@ def _line_entries(path: Path, encoding: str) -> Entries:
             yield number, *_careful_record(line, encoding)
 
 
-def _is_plain(record: Record) -> bool:
+def _is_plain(record: Record, line: str) -> bool:
     """Whether it needs no cleaning. orjson turns an integer of over 64 bits into a float."""
+    is_nested = False
     for value in record.values():
         kind = type(value)
-        if kind is str:
-            if "\0" in value:
-                return False
-        elif kind is dict or kind is list or (value and abs(value) >= 2**63):
+        if kind is dict or kind is list:
+            is_nested = True
+        elif kind is not str and value and abs(value) >= 2**63:
             return False
-    return True
+    return "\\u0000" not in line and not (is_nested and line.count("{") + line.count("[") > MAX_NESTING_DEPTH)
 
 
 def _careful_record(line: str, encoding: str) -> tuple[Record, str | None]:
@@ -103,7 +105,7 @@ def _careful_record(line: str, encoding: str) -> tuple[Record, str | None]:
     except json.JSONDecodeError as error:
         return {}, f"it is not valid JSON at column {error.colno}: {error.msg}"
     except ValueError:
-        return {}, "it has a number with too many digits"
+        return {}, _TOO_MANY_DIGITS
     except RecursionError:
         return {}, NESTED_TOO_DEEPLY
 
@@ -153,54 +155,3 @@ def _stated_crs(document: Any) -> str | None:
         case {"spatialReference": {"latestWkid": int(code)} | {"wkid": int(code)}}:
             return f"EPSG:{code}" if code < 100_000 else f"ESRI:{code}"
     return None
-
-
-class _Utf8Stream:
-    """What ijson reads from. It also measures the text since the last record, to stop at the limit of a row."""
-
-    def __init__(self, stream: IO[bytes], encoding: str) -> None:
-        self._reader = codecs.getreader(encoding)(stream)
-        self.characters_in_record = 0
-
-    def read(self, size: int) -> bytes:
-        text = self._reader.read(size, size).removeprefix("\ufeff")
-        self.characters_in_record += len(text)
-        check_row_size(self.characters_in_record)
-        return text.encode()
-
-
-def _outline(path: Path, encoding: str) -> tuple[str, str | None]:
-    """Where a large document keeps its records, and the CRS that it states before them."""
-    objects: Counter[str] = Counter()
-    crs = None
-    with open_bytes(path) as stream:
-        try:
-            for prefix, event, value in islice(ijson.parse(_Utf8Stream(stream, encoding)), 200_000):
-                if prefix.count(".") > MAX_NESTING_DEPTH:
-                    raise InputError(NESTED_TOO_DEEPLY)
-                if prefix == "crs.properties.name":
-                    crs = value
-                elif event == "start_map" and prefix.split(".").count("item") == 1 and prefix.endswith("item"):
-                    objects[prefix] += 1
-                    if prefix in ("item", "features.item") or objects[prefix] > 1_000:
-                        break
-        except ijson.JSONError as error:
-            raise _invalid(error) from None
-    if not objects:
-        raise InputError("a JSON file of this size must hold a list of objects: save it as JSON Lines")
-    return objects.most_common(1)[0][0], crs
-
-
-def _streamed_items(path: Path, encoding: str, prefix: str) -> Iterator[Any]:
-    with open_bytes(path) as stream:
-        text = _Utf8Stream(stream, encoding)
-        try:
-            for item in ijson.items(text, prefix, buf_size=1 << 20):
-                text.characters_in_record = 0
-                yield item
-        except ijson.JSONError as error:
-            raise _invalid(error) from None
-
-
-def _invalid(error: Exception) -> InputError:
-    return InputError(f"it is not valid JSON: {' '.join(str(error).split())[:160]}")

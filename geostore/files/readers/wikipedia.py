@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed
 
 from geostore.files.options import ReadOptions
+from geostore.files.progress import reported
 from geostore.files.spool import scratch_folder
 from geostore.files.table import Table, in_batches
 from geostore.files.values import storable
@@ -98,7 +99,7 @@ def _in_parallel(
 ) -> Iterator[tuple[Page, Result]]:
     tasks = (delayed(_parse_each)(parse, task, otherwise) for task in _tasks(pages))
     for results in Parallel(n_jobs=jobs, return_as="generator", batch_size=1)(tasks):
-        yield from results
+        yield from reported(results)
 
 
 def _tasks(pages: Iterable[Page]) -> Iterator[list[Page]]:
