@@ -1,0 +1,83 @@
+"""How kernels are compiled, and the small pieces that several of them inline."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+# Free to reorder arithmetic, which lets loops vectorise, but NaN and infinity keep their meaning.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+_OPTIONS: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
+# For functions that only kernels call. They allocate nothing, so they skip the counting of references to arrays.
+part: Any = njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+@intrinsic
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, cgutils.int32_t(0), cgutils.int32_t(3), cgutils.int32_t(1)])
+        return context.get_dummy_value()
+
+    return types.void(array, index), generate
+
+
+# prefetch(array, i) starts loading the i-th element of a contiguous array into the processor's cache.
+prefetch: Any = _prefetch
+
+
+@part
+def offer(scores: np.ndarray, items: np.ndarray, count: int, score: float, item: int) -> int:
+    """Insert into a short list kept in falling order of score, and return its new length."""
+    if count == len(scores) and score <= scores[count - 1]:
+        return count
+    at = min(count, len(scores) - 1)
+    while at and scores[at - 1] < score:
+        scores[at], items[at] = scores[at - 1], items[at - 1]
+        at -= 1
+    scores[at], items[at] = score, item
+    return min(count + 1, len(scores))
+
+
+@part
+def first_at_least(values: np.ndarray, low: int, high: int, wanted: int) -> int:
+    """Binary search of a sorted stretch, with no branch to mispredict."""
+    size = high - low
+    while size > 1:
+        half = size >> 1
+        low += half * (values[np.uint64(low + half - 1)] < wanted)
+        size -= half
+    return low + (size > 0 and values[np.uint64(low)] < wanted)
+
+
+@part
+def threshold_for_best(scores: np.ndarray, size: int, wanted: int) -> np.float32:
+    """A score that close to `wanted` of the first `size` positive scores exceed, and never fewer.
+
+    Bisection by counting vectorises, which makes it several times faster than selection on short lists.
+    """
+    low, high = np.float32(0), np.float32(0)
+    if size <= wanted:
+        return low
+    for i in range(size):
+        high += scores[i]
+    high /= np.float32(wanted)
+    for _ in range(12):
+        middle, above = (low + high) * np.float32(0.5), 0
+        for i in range(size):
+            above += scores[i] > middle
+        if above == wanted:
+            return middle
+        if above > wanted:
+            low = middle
+        else:
+            high = middle
+    return low

@@ -1,0 +1,75 @@
+"""The published kind of method: descend the tree of classifiers, and turn the best leaf into a point."""
+
+from typing import Any
+
+import numpy as np
+
+from geostore.arrays import Arrays
+from geostore.grids.sphere import EARTH_KM, arc_km
+from geostore.methods.corpus import Corpus
+from geostore.methods.explaining import deciding_words, similar_examples
+from geostore.methods.learnt import Learnt
+from geostore.methods.method import ALTERNATIVES, Guesses, HeldOut, conformal_quantile
+from geostore.methods.tree import Leaves, path_weights
+from geostore.places.confinement import Confinement
+from geostore.text.tokens import Tokens
+from geostore.text.vectors import Rows
+
+_EXAMPLES_A_BAND, _MOST_BANDS = 150, 8  # answers are banded by their leaf's probability, and a band shares a radius
+
+
+class Descent:
+    def __init__(self, learnt: Learnt, places: Arrays | None) -> None:
+        self._learnt = learnt
+
+    @staticmethod
+    def observe(tokens: Tokens, points: np.ndarray, places: Arrays | None) -> Rows:
+        return Rows(np.zeros(len(points) + 1, np.int64), np.empty(0, np.uint64), np.empty(0, np.uint8))
+
+    @staticmethod
+    def compile(corpus: Corpus, arrays: Arrays) -> Arrays:
+        return {}
+
+    def examine(self, tokens: Tokens) -> Arrays:
+        points, leaves = self._answer(self._learnt.encoder.vectors(tokens), None)
+        return {"points": points, "probabilities": leaves.probabilities[:, 0]}
+
+    @staticmethod
+    def calibrate(held_out: HeldOut | None, seed: int) -> tuple[Arrays, np.ndarray]:
+        if held_out is None:
+            return {"band_edges": np.empty(0), "band_radius_km": np.array([np.nan])}, np.empty((0, 3))
+        points, probabilities = held_out.findings["points"], held_out.findings["probabilities"]
+        usable = (probabilities > 0) & ~held_out.corrected
+        errors_km, probabilities = arc_km(points, held_out.points)[usable], probabilities[usable]
+        count = min(len(errors_km) // _EXAMPLES_A_BAND, _MOST_BANDS)
+        edges = np.unique(np.quantile(probabilities, np.arange(1, count) / count)) if count > 1 else np.empty(0)
+        bands = np.searchsorted(edges, probabilities)
+        radius_km = np.array([conformal_quantile(errors_km[bands == band]) for band in range(len(edges) + 1)])
+        return {"band_edges": edges, "band_radius_km": np.minimum(radius_km, np.pi * EARTH_KM)}, points
+
+    def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
+        learnt = self._learnt
+        points, (numbers, probabilities) = self._answer(learnt.encoder.vectors(tokens), confinement)
+        radius_km = learnt.arrays["band_radius_km"][np.searchsorted(learnt.arrays["band_edges"], probabilities[:, 0])]
+        others = np.dstack([learnt.leaves.centroids[numbers], probabilities])[:, 1 : 1 + ALTERNATIVES]
+        return Guesses(points, radius_km, np.where(others[..., 3:] >= 0.01, others, np.nan))
+
+    def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
+        learnt, vectors = self._learnt, self._learnt.encoder.vectors(tokens)
+        best = self._answer(vectors, confinement)[1].numbers[:, 0]
+        effects = vectors.values * path_weights(learnt.tree, vectors.columns, best[0])
+        return {
+            "words": deciding_words(learnt, tokens, vectors, effects),
+            "places": [],
+            "similar": similar_examples(learnt, learnt.similar(vectors, best)),
+        }
+
+    def _answer(self, vectors: Rows, confinement: Confinement | None) -> tuple[np.ndarray, Leaves]:
+        leaves = self._learnt.descend(vectors)
+        if confinement:
+            inside = confinement.holds(self._learnt.leaves.centroids[leaves.numbers.ravel()])
+            probabilities = leaves.probabilities * inside.reshape(leaves.numbers.shape)
+            order = np.argsort(-probabilities, axis=1, kind="stable")
+            leaves = Leaves(*(np.take_along_axis(column, order, 1) for column in (leaves.numbers, probabilities)))
+        points = self._learnt.settings.component("point")(self._learnt, vectors, leaves)
+        return np.where(leaves.probabilities[:, :1] > 0, points, np.nan), leaves

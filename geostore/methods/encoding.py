@@ -1,0 +1,45 @@
+"""Texts to the vectors of a trained model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geostore.methods.settings import Settings
+from geostore.text.hashing import find_all
+from geostore.text.terms import Counts
+from geostore.text.tokens import Tokens
+from geostore.text.vectors import Rows, damping_table, keep_best, weigh, whole_counts
+
+
+class Lexicon(NamedTuple):
+    table: np.ndarray  # from a term's key to its number
+    priority: np.ndarray  # zero for a term that no example holds
+    weights: np.ndarray
+
+
+def term_priority(rarity: np.ndarray) -> np.ndarray:
+    """Which of a long text's terms are kept. It ignores positions, so held-out examples do not leak through it."""
+    return np.sqrt(rarity)
+
+
+def term_limit(settings: Settings) -> int:
+    return settings.terms_per_document or 2**31
+
+
+class Encoder:
+    def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
+        self._lexicon, self._limit = lexicon, term_limit(settings)
+        self._count, self._weighting = settings.component("terms"), settings.component("weighting")
+        self._damping = damping_table(self._weighting.logarithmic)
+
+    def terms(self, tokens: Tokens) -> tuple[Counts, np.ndarray]:
+        """The texts' terms, and each one's number, or -1."""
+        terms = self._count(tokens)
+        return terms, find_all(self._lexicon.table, terms.keys)
+
+    def vectors(self, tokens: Tokens) -> Rows:
+        terms, numbers = self.terms(tokens)
+        counts = Rows(terms.starts, numbers, whole_counts(terms.counts))
+        kept = keep_best(counts, self._damping, self._lexicon.priority, self._limit)
+        rows = np.arange(len(kept.starts) - 1)
+        return weigh(kept, rows, self._damping, self._lexicon.weights, self._weighting.unit_length)

@@ -1,0 +1,42 @@
+"""The parts of an explanation that every method shares."""
+
+from typing import Any
+
+import numpy as np
+
+from geostore.grids.sphere import lat_lon
+from geostore.methods.learnt import Learnt
+from geostore.methods.similar import Similar
+from geostore.text.tokens import Tokens
+from geostore.text.vectors import Rows
+
+_WORDS_SHOWN, _EXAMPLES_SHOWN = 10, 5
+
+
+def span(tokens: Tokens, first: int, last: int) -> dict[str, Any]:
+    """These tokens of a single text, and where they stand in it, in characters."""
+    start, end = tokens.spans[first, 0], tokens.spans[last, 1]
+    before, text = (bytes(piece).decode("utf-8", "surrogatepass") for piece in np.split(tokens.data[:end], [start]))
+    return {"text": text, "start": len(before), "end": len(before) + len(text)}
+
+
+def position(point: np.ndarray) -> dict[str, float]:
+    lat, lon = lat_lon(point)
+    return {"lat": round(float(lat), 6), "lon": round(float(lon), 6)}
+
+
+def deciding_words(learnt: Learnt, tokens: Tokens, vectors: Rows, effects: np.ndarray) -> list[dict[str, Any]]:
+    """The terms with the largest effects, given one for each entry of a single text's vector."""
+    terms, numbers = learnt.encoder.terms(tokens)
+    uses = dict(zip(numbers.tolist(), terms.tokens, strict=True))
+    strongest = [entry for entry in np.argsort(-effects)[:_WORDS_SHOWN] if effects[entry] > 0]
+    return [span(tokens, *uses[vectors.columns[i]]) | {"weight": round(float(effects[i]), 4)} for i in strongest]
+
+
+def similar_examples(learnt: Learnt, similar: Similar) -> list[dict[str, Any]]:
+    return [
+        {"key": int(learnt.examples.keys[example]), "similarity": round(float(similarity), 4)}
+        | position(learnt.examples.points[example])
+        for example, similarity in zip(similar.examples[0, :_EXAMPLES_SHOWN], similar.similarities[0], strict=False)
+        if similarity > 0
+    ]

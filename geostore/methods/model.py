@@ -1,0 +1,133 @@
+"""A trained model, ready to answer."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from geostore.arrays import Arrays
+from geostore.errors import InputError
+from geostore.grids.sphere import lat_lon
+from geostore.methods.corpus import Corpus
+from geostore.methods.learnt import Learnt, compile_learnt, nothing_learnt
+from geostore.methods.method import ALTERNATIVES, Guesses, Method
+from geostore.methods.settings import Settings
+from geostore.methods.workspace import Inventory, ModelParts, Node
+from geostore.places.confinement import Confinement
+from geostore.places.gazetteer import Gazetteer, gazetteer_of
+from geostore.text.tokens import Tokens, tokenise
+
+CALIBRATION = "calibration"
+
+_BATCH_TEXTS, _BATCH_CHARACTERS = 256, 400_000  # a batch's arrays stay in the processor's cache
+
+
+class Answers(NamedTuple):
+    """An unlocated text has NaN for its position, and a note that says why."""
+
+    lat: np.ndarray
+    lon: np.ndarray
+    radius_km: np.ndarray  # the truth lies this near nine times in ten
+    place: list[str | None]
+    region: list[str | None]
+    country: list[str | None]
+    note: list[str | None]
+    alternatives: np.ndarray  # texts by 3 by (lat, lon, probability), padded with NaN
+
+
+def compile_model(settings: Settings, parts: ModelParts) -> Arrays:
+    """The flat arrays that `Model` answers from. They hold for one `gazetteer_version`."""
+    return {**compile_corpus(Corpus.read(settings, parts), parts.nodes()), **parts.read(CALIBRATION)}
+
+
+def compile_corpus(corpus: Corpus, nodes: Sequence[Node]) -> Arrays:
+    arrays = compile_learnt(corpus, nodes)
+    return arrays | corpus.settings.component("method").compile(corpus, arrays)
+
+
+def starter_model(places: Arrays | None = None) -> "Model":
+    """The model of a collection with no examples: the gazetteer, and the ranker that ships in the package."""
+    from geostore.methods.ranked.method import starter_arrays
+
+    return Model(Settings(), nothing_learnt() | starter_arrays(), places)
+
+
+def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text)
+        if end - start == _BATCH_TEXTS or size >= _BATCH_CHARACTERS or end == len(texts):
+            yield tokenise(texts[start:end])
+            start, size = end, 0
+
+
+class Model:
+    def __init__(self, settings: Settings, arrays: Arrays, places: Arrays | None = None) -> None:
+        self.learnt, self._places = Learnt(settings, arrays), places
+        self.method: Method = settings.component("method")(self.learnt, places)
+        self._confinement = lru_cache(256)(lambda within: Confinement(self.gazetteer, within) if within else None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.learnt.settings, dict(self.learnt.arrays), self._places)
+
+    @cached_property
+    def gazetteer(self) -> Gazetteer:
+        return gazetteer_of(self._places)
+
+    @property
+    def inventory(self) -> Inventory:
+        return Inventory(self.learnt.examples.keys, self.learnt.examples.revisions)
+
+    def hide(self, keys: np.ndarray) -> None:
+        """Leave these examples, and only these, out of the similar examples and the explanations."""
+        self.learnt.hide(keys)
+
+    def guess(self, texts: Sequence[str], within: str | None = None) -> Guesses:
+        """Points alone, without the work of naming them."""
+        confinement = self._confinement(within)
+        batches = [self.method.guess(tokens, confinement) for tokens in token_batches(texts)]
+        guesses = Guesses(*map(np.concatenate, zip(_no_guesses(0), *batches, strict=True)))
+        if confinement:
+            guesses.points[~confinement.holds(guesses.points)] = np.nan
+        return guesses
+
+    def locate(
+        self, texts: Sequence[str], max_radius_km: float | None = None, within: Sequence[str | None] | None = None
+    ) -> Answers:
+        """`within` has, for each text, None or what confines its answer; see `geostore.places.within`."""
+        guesses = _no_guesses(len(texts))
+        notes: list[str | None] = [None] * len(texts)
+        rows_within = defaultdict(list)
+        for row in range(len(texts)):
+            rows_within[within[row] if within else None].append(row)
+        for limit, rows in rows_within.items():
+            reason = "nothing in the text is known" + (f" within {limit}" if limit else "")
+            try:
+                for column, values in zip(guesses, self.guess([texts[row] for row in rows], limit), strict=True):
+                    column[rows] = values
+            except InputError as error:
+                reason = str(error)
+            for row in np.array(rows)[np.isnan(guesses.points[rows, 0])]:
+                notes[row] = reason if texts[row].strip() else "the text is empty"
+
+        points, radius_km, others = guesses
+        for row in np.flatnonzero((radius_km > (max_radius_km or np.inf)) & np.isfinite(points[:, 0])):
+            notes[row] = f"the radius of {radius_km[row]:,.1f} km is over the limit of {max_radius_km:g} km"
+            points[row] = np.nan
+        unlocated = np.isnan(points[:, 0])
+        radius_km[unlocated] = others[unlocated] = np.nan
+        alternatives = np.stack([*lat_lon(others[..., :3]), others[..., 3]], axis=-1).round(6)
+        lat, lon = (degrees.round(6) for degrees in lat_lon(points))
+        return Answers(
+            lat, lon, np.ceil(radius_km * 100) / 100, *self.gazetteer.name(points, radius_km), notes, alternatives
+        )
+
+    def explain(self, text: str, within: str | None = None) -> dict[str, Any]:
+        """`words` and `places` with their spans in the text, and `similar` examples by key."""
+        return self.method.explain(tokenise([text]), self._confinement(within))
+
+
+def _no_guesses(count: int) -> Guesses:
+    return Guesses(np.full((count, 3), np.nan), np.full(count, np.nan), np.full((count, ALTERNATIVES, 4), np.nan))

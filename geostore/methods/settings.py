@@ -1,0 +1,100 @@
+"""The settings that a model is trained with, and stored with."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from geostore.errors import InputError
+from geostore.methods.presets import METHOD_DEFAULTS, PRESETS
+from geostore.methods.registry import COMPONENTS, component
+
+FORMAT_VERSION = 1  # of a model's chunks and nodes
+TOKENISER_VERSION = 1  # of the keys that words hash to
+
+SOURCES = ("cells", "similar", "terms", "places", "bearings")
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "ranked"
+    grid: str = "healpix"
+    levels: tuple[int, ...] = (1, 4, 16, 64)
+    terms: str = "salient"
+    weighting: str = "local"
+    terms_per_document: int = 48  # 0 keeps all
+    node_model: str = "svm"
+    examples_per_node: int = 100_000  # 0 keeps all
+    cost: float = 1.0  # the classifiers' C
+    tolerance: float = 0.5
+    smallest_weight: float = 0.08  # smaller classifier weights are dropped
+    beam: int = 3
+    point: str = "centroid"
+    similar_examples: int = 16
+    held_out: int = 5000  # examples that measure the error and calibrate the radius; 0 does neither
+    without: tuple[str, ...] = ()  # sources that `ranked` leaves out
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for setting, choices in COMPONENTS.items():
+            _check_choice(setting, getattr(self, setting), choices)
+        for source in self.without:
+            _check_choice("source", source, SOURCES)
+        if not self.levels or list(self.levels) != sorted(set(self.levels)):
+            raise InputError(f"The levels must rise, such as 4,64,256, and {self.levels} do not.")
+        for name, value in asdict(self).items():
+            positive = name in ("cost", "tolerance", "beam", "similar_examples")
+            if isinstance(value, int | float) and not (value > 0 if positive else value >= 0):
+                raise InputError(f"The setting {name} must be {'above 0' if positive else '0 or more'}, not {value}.")
+
+    def component(self, setting: str) -> Any:
+        return component(setting, getattr(self, setting))
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> "Settings":
+        return cls(**{name: _convert(name, value) for name, value in values.items()})
+
+
+def choose_settings(method: str | None = None, preset: str | None = None, **overrides: Any) -> Settings:
+    """A preset's settings or a method's defaults, with any overrides that are not None."""
+    if preset is None:
+        method = method or Settings.method
+        _check_choice("method", method, METHOD_DEFAULTS)
+        chosen = METHOD_DEFAULTS[method]
+    else:
+        _check_choice("preset", preset, PRESETS)
+        chosen = PRESETS[preset]
+        if method not in (None, chosen["method"]):
+            raise InputError(f"The preset {preset} is for the method {chosen['method']}: leave out the method.")
+    return Settings.from_json(chosen | {name: value for name, value in overrides.items() if value is not None})
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` strings. The items of a list are separated by commas or slashes."""
+    overrides = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"Write a setting as KEY=VALUE, such as beam=4, not {assignment!r}.")
+        name = name.strip().replace("-", "_")
+        overrides[name] = _convert(name, value.strip())
+    return overrides
+
+
+def _convert(name: str, value: Any) -> Any:
+    kinds: dict[str, Any] = {field.name: field.type for field in fields(Settings)}
+    _check_choice("setting", name, kinds)
+    try:
+        if not hasattr(kinds[name], "__args__"):
+            return kinds[name](value)
+        items = value.replace("/", " ").replace(",", " ").split() if isinstance(value, str) else value
+        return tuple(map(kinds[name].__args__[0], items))
+    except (TypeError, ValueError):
+        raise InputError(f"The setting {name} takes a value like {getattr(Settings, name)!r}, not {value!r}.") from None
+
+
+def _check_choice(what: str, value: str, choices: Iterable[str]) -> None:
+    if value not in choices:
+        raise InputError(f"There is no {what} {value!r}. Choose from: {', '.join(choices)}.")

@@ -1,0 +1,65 @@
+"""The examples most like a text, from an inverted index."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geostore.kernels import first_at_least, kernel, offer, part, prefetch
+from geostore.text.vectors import Rows
+
+_POSTINGS_BUDGET = 1500  # read for one text; its commonest terms are skipped to stay within it
+
+
+class Similar(NamedTuple):
+    """For each text, the most similar examples, best first. A similarity of 0 pads."""
+
+    examples: np.ndarray
+    similarities: np.ndarray
+
+
+@part
+def _longest_affordable(lengths: np.ndarray, size: int) -> int:
+    longest = _POSTINGS_BUDGET
+    while longest > 8:
+        spent = 0
+        for i in range(size):
+            spent += lengths[i] * (lengths[i] <= longest)
+        if spent <= _POSTINGS_BUDGET:
+            break
+        longest = longest * 2 // 3
+    return longest
+
+
+@kernel
+def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, standing: np.ndarray, keep: int) -> Similar:
+    """Search examples `bounds[text, 0]` to `bounds[text, 1]`. A cosine is scaled by the example's `standing`."""
+    texts = len(vectors.starts) - 1
+    found = Similar(np.zeros((texts, keep), np.int32), np.zeros((texts, keep), np.float32))
+    sums, touched = np.zeros(len(standing), np.float32), np.empty(len(standing) + 1, np.int32)
+    firsts, lengths = np.empty(len(vectors.columns), np.int64), np.empty(len(vectors.columns), np.int64)
+    for text in range(texts):
+        own, size = vectors.starts[text], vectors.starts[text + 1] - vectors.starts[text]
+        for i in range(size):
+            first, end = postings.starts[vectors.columns[own + i]], postings.starts[vectors.columns[own + i] + 1]
+            if bounds[text, 1] - bounds[text, 0] < len(standing):
+                first = first_at_least(postings.columns, first, end, bounds[text, 0])
+                end = first_at_least(postings.columns, first, end, bounds[text, 1])
+            firsts[i], lengths[i] = first, end - first
+            prefetch(postings.columns, first)
+            prefetch(postings.values, first)
+        longest, seen, count = _longest_affordable(lengths, size), 0, 0
+        for i in range(size):
+            if lengths[i] <= longest:
+                weight = vectors.values[own + i]
+                for at in range(np.uint64(firsts[i]), np.uint64(firsts[i] + lengths[i])):
+                    example = np.uint32(postings.columns[at])
+                    touched[np.uint64(seen)] = example
+                    seen += sums[example] == 0
+                    sums[example] += weight * postings.values[at] + np.float32(1e-20)
+        similarities, examples = found.similarities[text], found.examples[text]
+        for i in range(seen):
+            example = np.uint32(touched[i])
+            similarity, sums[example] = sums[example] * standing[example], 0
+            if similarity > similarities[keep - 1]:
+                count = offer(similarities, examples, count, similarity, touched[i])
+    return found

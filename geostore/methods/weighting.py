@@ -1,0 +1,50 @@
+"""How much each term counts."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from geostore.methods.geography import term_geography
+from geostore.text.vectors import Rows
+
+_ICF_NSIDE = 64
+
+
+class TermUse(NamedTuple):
+    """What weights are worked out from."""
+
+    rarity: np.ndarray  # each term's inverse document frequency
+    postings: Rows  # each term's examples
+    points: np.ndarray  # each example's unit vector, in spatial order
+
+
+class Weighting(NamedTuple):
+    weights: Callable[[TermUse], np.ndarray]
+    logarithmic: bool = True  # counts become log2(1 + count)
+    unit_length: bool = True
+
+
+def _by_rarity(use: TermUse) -> np.ndarray:
+    return use.rarity
+
+
+def _by_rarity_among_cells(use: TermUse) -> np.ndarray:
+    from scipy import sparse
+
+    from geostore.grids.healpix import Healpix
+
+    occupied, cell = np.unique(Healpix((_ICF_NSIDE,), {}).paths(use.points)[:, 0], return_inverse=True)
+    columns = cell[use.postings.columns]
+    cells = sparse.csr_array((np.ones(len(columns), bool), columns, use.postings.starts.copy()))
+    cells.sum_duplicates()
+    return use.rarity * np.log2(len(occupied) / np.maximum(np.diff(cells.indptr), 1))
+
+
+def _by_rarity_and_locality(use: TermUse) -> np.ndarray:
+    return use.rarity * np.sqrt(term_geography(use.postings, use.points).locality)
+
+
+TFIDF = Weighting(_by_rarity)
+TFIDF_ICF = Weighting(_by_rarity_among_cells)
+LOCAL = Weighting(_by_rarity_and_locality)

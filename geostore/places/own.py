@@ -1,0 +1,42 @@
+"""The user's own places, and names to ignore, merged into the built-in gazetteer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from geostore.arrays import flatten
+from geostore.grids.sphere import unit_vectors
+from geostore.places import tables as t
+from geostore.places.gazetteer import built_in
+from geostore.text.tokens import phrase_keys
+
+_LEAST_POPULATION = 50_000  # a place that the user bothered to list is as likely to be meant as a sizeable town
+
+
+def with_own_places(
+    names: Sequence[str], lat: np.ndarray, lon: np.ndarray, population: np.ndarray, ignored_names: Sequence[str]
+) -> dict[str, np.ndarray]:
+    """A gazetteer's arrays. The built-in places keep their numbers."""
+    gazetteer = built_in()
+    old, index = gazetteer.places, gazetteer.names
+    points = unit_vectors(np.asarray(lat, float), np.asarray(lon, float)).astype(np.float32)
+    label_ends, labels = t.packed_labels(names)
+    new = t.Places(
+        points,
+        np.full(len(names), t.OWN, np.uint8),
+        np.log10(np.asarray(population, np.float32) + np.float32(_LEAST_POPULATION)),
+        np.zeros(len(names), np.float32),
+        gazetteer.areas_at(points),
+        label_ends + len(old.labels),
+        labels,
+    )
+    places = t.Places(*map(np.concatenate, zip(old, new, strict=True)))
+
+    own, beginnings = t.spell(names, len(old.kinds) + np.arange(len(names)), np.full(len(names), t.PRIMARY, np.uint8))
+    known = t.Spellings(index.keys.repeat(np.diff(index.starts)), index.places, index.forms)
+    both = t.Spellings(*map(np.concatenate, zip(known, own, strict=True)))
+    ignored = phrase_keys(ignored_names)
+    wanted = ~np.isin(both.keys, np.append(ignored, ignored ^ t.ABBREVIATION_KEY))
+    spellings = t.Spellings(*(column[wanted] for column in both))
+    merged = t.index_names(spellings, np.append(index.keys[index.continues], beginnings), places)
+    return flatten("places", places) | flatten("names", merged)

@@ -1,0 +1,85 @@
+"""The gazetteer's arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from geostore.text.hashing import Numbering, table_of
+from geostore.text.tokens import encode, running_keys, tokenise
+
+# Kinds of place. The first three are also the columns of `Places.areas`.
+COUNTY, REGION, COUNTRY, CONTINENT, TOWN, OWN = range(6)
+# Forms of a name.
+PRIMARY, ALTERNATE, DERIVED, ABBREVIATED = range(4)
+
+NOWHERE = 0  # the place that stands for an unknown area
+ABBREVIATION_KEY = np.uint64(0x5BD1E995C6A4A793)  # keeps "OR" for Oregon apart from the word
+MOST_PLACES_A_NAME = 40
+
+_FORM_WEIGHTS = np.array([1.0, 0.15, 0.02, 1.0], np.float32)
+
+
+class Places(NamedTuple):
+    """Areas come first, then towns, then the user's own places."""
+
+    points: np.ndarray
+    kinds: np.ndarray
+    log_population: np.ndarray  # base 10
+    extent_km: np.ndarray  # from the point, it takes in nine tenths of an area's towns
+    areas: np.ndarray  # the county, region and country that it is in, or is
+    label_ends: np.ndarray
+    labels: np.ndarray  # UTF-8; a country's label is its code
+
+
+class Spellings(NamedTuple):
+    """Pairs of a name and a place that it can mean."""
+
+    keys: np.ndarray
+    places: np.ndarray
+    forms: np.ndarray
+
+
+class Names(NamedTuple):
+    """Name `i` can mean the places `starts[i]` to `starts[i + 1]`, likeliest first. It may only begin longer names."""
+
+    table: np.ndarray
+    keys: np.ndarray
+    continues: np.ndarray  # some longer name begins with it
+    starts: np.ndarray
+    places: np.ndarray
+    forms: np.ndarray
+    shares: np.ndarray
+
+
+def packed_labels(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    encoded = [encode(label) for label in labels]
+    return np.cumsum([len(label) for label in encoded], dtype=np.int64), np.frombuffer(b"".join(encoded), np.uint8)
+
+
+def spell(names: Sequence[str], places: np.ndarray, forms: np.ndarray) -> tuple[Spellings, np.ndarray]:
+    """The names' keys, and the keys of their beginnings."""
+    tokens = tokenise(names)
+    keys, worded = running_keys(tokens), np.diff(tokens.starts) > 0
+    last = tokens.starts[1:][worded] - 1
+    whole = np.where(forms[worded] == ABBREVIATED, keys[last] ^ ABBREVIATION_KEY, keys[last])
+    return Spellings(whole, places[worded], forms[worded]), np.delete(keys, last)
+
+
+def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places) -> Names:
+    numbering = Numbering(np.empty(0, np.uint64))
+    names, begun = numbering.number(spellings.keys).astype(np.int64), numbering.number(beginnings)
+    keys = numbering.keys
+
+    # One entry for each name and place, in its best form.
+    entries = np.sort((names << 32 | spellings.places) << 2 | spellings.forms)
+    entries = entries[np.append(True, entries[1:] >> 2 != entries[:-1] >> 2)]
+    names, meant, forms = entries >> 34, (entries >> 2 & 0xFFFFFFFF).astype(np.int32), (entries & 3).astype(np.uint8)
+    prior = _FORM_WEIGHTS[forms] * 10 ** (0.6 * places.log_population[meant])
+    shares = (prior / np.bincount(names, prior)[names]).astype(np.float32)
+
+    order = np.argsort(names - 0.5 * shares.astype(np.float64), kind="stable")
+    order = order[np.arange(len(order)) - np.searchsorted(names, names) < MOST_PLACES_A_NAME]
+    starts = np.searchsorted(names[order], np.arange(len(keys) + 1)).astype(np.int32)
+    continues = np.bincount(begun, minlength=len(keys)) > 0
+    return Names(table_of(keys), keys, continues, starts, meant[order], forms[order], shares[order])
