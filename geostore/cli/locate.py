@@ -45,7 +45,23 @@ def _describe(answer: dict[str, Any]) -> list[str]:
 
 
 def _explain(explanation: dict[str, Any]) -> list[str]:
-    return []
+    def spanned(found: dict[str, Any]) -> str:
+        return f"{found['text']} [{found['start']}:{found['end']}]"
+
+    def details(found: dict[str, Any]) -> str:
+        names = ", ".join(dict.fromkeys(filter(None, map(found.get, ("name", "place", "region", "country")))))
+        weight = f"weight {found['weight']:.2f}" if "weight" in found else None
+        return "  ".join(filter(None, (_point(found) if "lat" in found else None, names, weight)))
+
+    sections = {
+        "Words": [f"{spanned(word)}  {details(word)}" for word in explanation.get("words", [])],
+        "Places": [f"{spanned(place)}  {details(place)}" for place in explanation.get("places", [])],
+        "Similar examples": [
+            f"{example['id']}  {_point(example)}  similarity {example['similarity']:.2f}  {example['title']}"
+            for example in explanation.get("similar", [])
+        ],
+    }
+    return [line for name, lines in sections.items() if lines for line in ("", f"{name}:", *(f"  {x}" for x in lines))]
 
 
 def _point(found: dict[str, Any]) -> str:

@@ -153,20 +153,21 @@ class FileMethods:
 
     @contextmanager
     def _opened(self, sources: Sequence[Any], options: ReadOptions | None) -> Iterator[list[Source]]:
-        from geostore.files.reading import open_source
+        from geostore.files.reading import open_sources
 
         if not sources:
             raise InputError("Name at least one file.")
         with ExitStack() as stack:
-            opened = [stack.enter_context(open_source(what, options)) for what in sources]
+            with self._rows("Reading") as advance:
+                opened = stack.enter_context(open_sources(sources, options, advance))
             for source in opened:
                 self.session.reporter.say(f"{source.name}: {source.choice}")
             yield opened
 
     @contextmanager
-    def _rows(self) -> Iterator[Callable[[int], None]]:
+    def _rows(self, activity: str = "Loading") -> Iterator[Callable[[int], None]]:
         total = 0
-        with self.session.reporter.progress("Loading") as show:
+        with self.session.reporter.progress(activity) as show:
 
             def advance(rows: int) -> None:
                 nonlocal total

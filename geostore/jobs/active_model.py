@@ -2,18 +2,19 @@
 
 from collections import OrderedDict
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Lock
-from typing import Any
 
 import numpy as np
 
-from geostore import arrays
+from geostore import arrays, config
 from geostore.errors import GeostoreError
 from geostore.jobs import cache
 from geostore.jobs.scheduling import is_readable
 from geostore.jobs.workspace import StoredParts, read_inventory
 from geostore.methods.model import Model, compile_model, starter_model
 from geostore.methods.settings import Settings
+from geostore.places.gazetteer import gazetteer_version
 from geostore.places.own import with_own_places
 from geostore.store import collections, models, places
 from geostore.store.collections import Collection
@@ -24,7 +25,7 @@ _MODELS_KEPT = 8
 
 @dataclass
 class ActiveModel:
-    model: Any
+    model: Model
     model_id: int | None  # None for the starter
     places_version: int
     retired_seen: int  # the collection's count of retired examples when those were last hidden
@@ -54,7 +55,7 @@ def active_model(connection: Connection, collection_id: int | None) -> ActiveMod
 
 def compiled(connection: Connection, version: models.Version) -> arrays.Arrays:
     settings = Settings.from_json(version.settings)
-    path = cache.folder(connection) / str(version.uuid)
+    path = _derived_file(connection, str(version.uuid))
     return arrays.mapped(path, lambda: compile_model(settings, StoredParts(connection, version)))
 
 
@@ -67,7 +68,12 @@ def own_places(connection: Connection, collection: Collection | None) -> arrays.
         ignored = places.ignored(connection, collection.id)
         return with_own_places(names, np.array(lat), np.array(lon), np.array(population), ignored)
 
-    return arrays.mapped(cache.folder(connection) / f"places-{collection.id}-{collection.places_version}", build)
+    return arrays.mapped(_derived_file(connection, f"places-{collection.id}-{collection.places_version}"), build)
+
+
+def _derived_file(connection: Connection, name: str) -> Path:
+    """For arrays whose form depends on the code and on the built-in gazetteer."""
+    return cache.folder(connection) / f"{name}_{config.code_version()}_{gazetteer_version()}"
 
 
 def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, ActiveModel]:
@@ -86,8 +92,8 @@ def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, Act
     return (version.uuid, places_version), ActiveModel(model, version.id, places_version, version.retired_seen or 0)
 
 
-def _hide_retired(connection: Connection, collection_id: int, model: Any) -> None:
+def _hide_retired(connection: Connection, collection_id: int, model: Model) -> None:
     now, learnt = read_inventory(connection, collection_id), model.inventory
-    _, in_now, in_learnt = np.intersect1d(now.keys, learnt.keys, return_indices=True)
-    current = learnt.keys[in_learnt[now.revisions[in_now] == learnt.revisions[in_learnt]]]
+    revisions = np.append(now.revisions, -1)[np.searchsorted(now.keys, learnt.keys)]
+    current = learnt.keys[np.isin(learnt.keys, now.keys) & (revisions == learnt.revisions)]
     model.hide(np.setdiff1d(learnt.keys, current))

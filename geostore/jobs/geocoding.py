@@ -5,13 +5,13 @@ import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 
 from geostore.grids.healpix import finest_cells
 from geostore.jobs.active_model import ActiveModel, active_model
 from geostore.jobs.outcomes import Outcomes, record
+from geostore.methods.model import Model
 from geostore.store import queue
 from geostore.store.database import Connection
 from geostore.store.queue import Claimed
@@ -58,7 +58,7 @@ def _answer(active: ActiveModel, documents: Sequence[Claimed], outcomes: Outcome
             _answer(active, documents[len(documents) // 2 :], outcomes)
 
 
-def _rows(model: Any, documents: Sequence[Claimed]) -> list[tuple]:
+def _rows(model: Model, documents: Sequence[Claimed]) -> list[tuple]:
     """As `geostore.store.results.ANSWER_TYPES`, up to `within`."""
     keys, texts, own_areas, areas, radii = zip(*documents, strict=True)
     within = None

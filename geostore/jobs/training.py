@@ -109,7 +109,7 @@ def _activate(connection: Connection, version: Version, step: ClaimedStep, lease
         assert collection, "its steps are deleted with it"
         if version.automatic and collection.active_model_id != version.parent_id:
             objection = f"model {collection.active_model_id} was activated by hand while it trained"
-        models.update(connection, version.id, summary=description)
+        models.update(connection, version.id, summary=description, from_scratch=description["generation"] == 0)
         trainings.end(connection, version.id, "ready", objection and f"not activated: {objection}")
         if objection is None:
             models.activate(connection, collection.id, version.id)

@@ -105,7 +105,7 @@ def _add_countries(builder: _Builder) -> tuple[dict[str, int], dict[int, list[in
         builder.name(place, t.DERIVED, re.split("[,/]", facts.get(country.alpha2, {}).get("demonym") or ""))
         for region in country.macroregions:
             members[region.code].append(place)
-    members["005"] = [countries[code] for code in "AR BO BR CL CO EC FK GF GY PE PY SR UY VE".split()]
+    members["005"] = [countries[code] for code in ["AR", "BO", "BR", "CL", "CO", "EC", "FK", "GF", "GY", "PE", "PY", "SR", "UY", "VE"]]
     members["003"] = [place for place in members["019"] if place not in members["005"]]
     continents = {}
     for code, inside in members.items():
