@@ -51,6 +51,8 @@ def inner_points(cells: Sequence[Any]) -> tuple[list[Point | None], list[int]]:
             match cell:
                 case {"type": "Point", "coordinates": [int() | float() as x, int() | float() as y, *_]}:
                     points[index] = float(x), float(y)
+                case {"type": "Point", "coordinates": [str(x_text), str(y_text), *_]}:
+                    encoded["wkt"][index] = f"POINT ({x_text} {y_text})" if x_text or y_text else "POINT EMPTY"
                 case {"coordinates": [] | None | [None, None]}:
                     pass
                 case _:

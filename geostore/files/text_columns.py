@@ -13,6 +13,7 @@ from geostore.files.table import Table, listing
 from geostore.files.values import as_labels
 
 _PROSE_CHARACTERS = 40  # the mean length from which a column of unknown name is the text
+_NOTE_CHARACTERS = 12
 _JUDGED_CHARACTERS = 300
 _NOT_WORDS = re.compile(r"(https?://|www\.|/)\S*$|\S+@\S+$|[\W\d_TZ]*$|[-\w.:]*\d[-\w.:]*$", re.ASCII)
 _LETTER = re.compile(r"[^\W\d_]")
@@ -82,6 +83,8 @@ def choose_text(fields: Sequence[Field], taken: Sequence[Field], options: ReadOp
     places.sort(key=lambda field: (names.rank(field.own_name, names.PLACE) or 0) % len(names.PLACE))
     free = [field for field in free if field not in places]
     text = _named_texts(free)
+    if any(names.squeezed(field.name) in names.MAIN_TEXT for field in text) or title:
+        text = [field for field in text if not _is_a_side_note(field)]
     named_volume = sum(map(_volume, text))
     unnamed = _unnamed_text([field for field in free if field not in text], not (title or places or named_volume))
     text += [field for field in unnamed if _volume(field) > 2 * named_volume]
@@ -144,6 +147,12 @@ def _named_texts(fields: Sequence[Field]) -> list[Field]:
         for field in fields
         if field in fullest.values() and (names.squeezed(field.name) in names.MAIN_TEXT or _volume(field) > most / 5)
     ]
+
+
+def _is_a_side_note(field: Field) -> bool:
+    """A column such as "notes" that holds only a word or two, like "checked"."""
+    is_short = _volume(field) < _NOTE_CHARACTERS * len(field.filled)
+    return is_short and names.rank(field.own_name, names.MAIN_TEXT) is None
 
 
 def _unnamed_text(fields: Sequence[Field], is_needed: bool) -> list[Field]:

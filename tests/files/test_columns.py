@@ -32,6 +32,11 @@ def test_the_fuller_of_two_descriptions_wins(saved, read):
     assert read(saved(f"description,description_long\nOpen daily,{PROSE}\n")).texts == [PROSE]
 
 
+def test_short_notes_beside_a_name_are_no_text(saved, read):
+    assert read(saved("name,notes\nMill,checked\nWeir,checked\n")).texts == ["", ""]
+    assert read(saved(f"name,notes\nMill,{PROSE}\n")).texts == [PROSE]
+
+
 def test_a_key_that_repeats_late_is_no_id(saved, read):
     rows = "".join(f"{number % 1_500},word\n" for number in range(1_600))
     assert set(read(saved("site_no,text\n" + rows)).ids) == {None}

@@ -15,7 +15,7 @@ _GEOMETRY = object()  # the key of a feature's geometry, which no property can h
 
 
 def _flat(record: Record) -> Record:
-    if record.get("type") == "Feature" and ("geometry" in record or "properties" in record):
+    if "properties" in record and ("geometry" in record or record.get("type") == "Feature"):
         properties = record.get("properties")
         own_id = {"id": record["id"]} if "id" in record else {}
         return own_id | (properties if isinstance(properties, dict) else {}) | {_GEOMETRY: record.get("geometry")}
