@@ -69,6 +69,7 @@ def _load_engine() -> None:
     import_module("workers.tasks")
     import_module("geostore.methods.warm_up").warm_up()
     gc.freeze()
+    gc.set_threshold(50_000)  # more than the rows of a batch, which hold no cycles
 
 
 def main() -> None:

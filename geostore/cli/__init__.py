@@ -3,6 +3,7 @@
 A module imports the client and the engine inside its function, so that `--help` and completion stay quick.
 """
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -49,3 +50,6 @@ def main() -> None:
     A row with a position is an example, and a row without one is located. Start with `geostore geocode FILE`.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy then imports faster, and the workers have the cores
+    # Rows stream through in their millions and hold no cycles: looking for some would take a third of the time.
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(0.0005)  # the thread that feeds PostgreSQL must not keep it waiting

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import orjson
 
 from geostore.files.rows import Row, Source
@@ -59,9 +60,10 @@ def preview(source: Source) -> Load:
     """Count a source's rows without storing them."""
     load, ids = Load(source.name), RowIds()
     for rows in source.batches():
-        for row in rows:
-            if problem := ids.problem(row):
-                load.reject(row.line, problem)
+        _, problems = ids.assign(rows, [b""] * len(rows))
+        for index, row in enumerate(rows):
+            if index in problems:
+                load.reject(row.line, problems[index])
             elif row.lat is None:
                 load.to_locate += 1
             else:
@@ -101,7 +103,7 @@ class Loader:
         with ThreadPoolExecutor(1) as writer:
             writing: Future | None = None
             for number, rows in enumerate(_pages(self._source)):
-                drafts = list(map(self._draft, rows))
+                drafts = self._draft(rows)
                 if writing:
                     writing.result()
                 writing = writer.submit(self._store, number, rows, drafts)
@@ -115,15 +117,17 @@ class Loader:
             load.removed = documents.remove(self._connection, missing)
         return load
 
-    def _draft(self, row: Row) -> tuple | str:
-        """The fields of a row's document from its id on, or the reason why it has none."""
-        if problem := self._ids.problem(row):
-            return problem
-        attributes, originals = self._pack(row)
-        id = row.id or self._ids.from_content(row, attributes)
-        if row.moved:
-            return id, row.title, row.text, None, None, row.uncertainty_km, row.within, attributes, originals
-        return id, *row[3:9], attributes, originals
+    def _draft(self, rows: list[Row]) -> list[tuple | str]:
+        """The fields of each row's document from its id on, or the reason why it has none."""
+        packed = list(map(self._pack, rows))
+        ids, problems = self._ids.assign(rows, [attributes for attributes, _ in packed])
+        drafts: list[tuple | str] = [
+            (id, *(row._replace(lat=None, lon=None) if row.moved else row)[3:9], *own_cells)
+            for id, row, own_cells in zip(ids, rows, packed, strict=True)
+        ]
+        for index, problem in problems.items():
+            drafts[index] = problem
+        return drafts
 
     def _store(self, number: int, rows: list[Row], drafts: list[tuple | str]) -> None:
         same_id = defaultdict(list)
@@ -205,8 +209,6 @@ class Loader:
         _, lat, lon, _ = zip(*positions, strict=True)
         if self._load.examples < _CELLS_WORTH_HEALPY and "healpy" not in sys.modules:
             return examples.cells_of(self._connection, lat, lon)
-        import numpy as np
-
         from geostore.grids.healpix import finest_cells
 
         return finest_cells(np.array(lat), np.array(lon)).tolist()

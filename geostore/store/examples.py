@@ -28,7 +28,8 @@ class Clock(NamedTuple):
 
 def add(connection: Connection, collection_id: int, positions: Sequence[tuple], cells: Sequence[int]) -> None:
     """Make examples of new documents, each given as key, latitude, longitude and uncertainty."""
-    rows = ((*position, cell, collection_id, 1, "given") for position, cell in zip(positions, cells, strict=True))
+    by_cell = sorted(range(len(cells)), key=cells.__getitem__)  # neighbours share index pages
+    rows = ((*positions[index], cells[index], collection_id, 1, "given") for index in by_cell)
     copy_rows(connection, "locations", _TYPES, rows)
     query = "INSERT INTO geostore.example_changes (collection_id, changed) VALUES (%s, %s)"
     connection.execute(query, [collection_id, len(positions)])

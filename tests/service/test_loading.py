@@ -1,5 +1,6 @@
 """What a load stores, with no worker involved."""
 
+import gzip
 import json
 import random
 
@@ -60,6 +61,16 @@ def test_rows_with_no_ids_keep_their_identity_when_sorted(idle, write_csv):
         assert changes(*idle.add(write_csv("a.csv", "text,lat,lon", *rows))) == (0, 0, 5, 0)
 
 
+def test_repeats_are_found_however_far_apart(idle, tmp_path, monkeypatch):
+    monkeypatch.setattr("geostore.jobs.identity._RECENT_IDS", 10)
+    rows = villages.notes(25_000, 30, "q", placed=False)
+    nameless = [{"id": None, "text": "The same words again"}]
+    path = villages.write(tmp_path / "a.jsonl", [*nameless * 2, *rows, rows[5], rows[15_000], *nameless * 2])
+    [load] = idle.add(path, options=ReadOptions(id="id"))
+    assert [rejection.reason.split()[-1] for rejection in load.rejections] == ["8", "15003"]
+    assert load.added == 25_004
+
+
 def test_bad_rows_are_named_and_come_back_in_their_place(idle, write_csv, tmp_path):
     bad = ["1,,,1.5,2.5,x", "2,T,Too far north for anyone,91,2.5,x", "3,T,Half a position only,1.5,,x", PARIS]
     [load] = idle.add(write_csv("a.csv", HEADER, PARIS, *bad, OSLO, ROME), collection="c")
@@ -97,8 +108,6 @@ def test_files_with_the_same_name_have_collections_of_their_own(idle, write_csv)
 
 
 def test_a_file_that_breaks_midway_stores_nothing(idle, tmp_path):
-    import gzip
-
     whole = gzip.compress(villages.write(tmp_path / "a", villages.notes(30_000, 30, "q", False)).read_bytes())
     (tmp_path / "cut.jsonl.gz").write_bytes(whole[: len(whole) * 9 // 10])
     with pytest.raises(GeostoreError):
