@@ -5,18 +5,17 @@ python -m benchmarks.sql [--results N]
 
 import argparse
 import math
-import os
 import statistics
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from benchmarks.scratch_store import scratch_store
 from geostore import embedded
 from geostore.embedded import programs
-from geostore.store import schema, text_index
-from geostore.store.database import Connection, connect, value
+from geostore.store import text_index
+from geostore.store.database import Connection, value
 
 # A tenth lies evenly on the globe, and the rest around 2,000 towns of very unequal size, most of them in Europe.
 FILL = """
@@ -133,7 +132,6 @@ def report_latency(url: str) -> None:
             END LOOP;
         END $$;
         SELECT ST_AsText(geom) FROM geostore.results WHERE collection = 'notes' AND id = '{0}';"""
-    embedded.ensure_workers()
     times = []
     for number in range(25):
         psql, text = [programs.program("psql"), "-XqAt", url], script.format(number)
@@ -150,20 +148,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=int, default=1_000_000)
     results = parser.parse_args().results
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["GEOSTORE_HOME"] = home
-        try:
-            url, _ = embedded.ensure_servers()
-            schema.migrate(url)
-            with connect(url) as connection:
-                connection.execute(FILL.format(results=results))
-                text_index.create(connection, "world")
-                connection.execute("VACUUM ANALYZE")
-                report_queries(connection)
-                report_tiles(connection)
-            report_latency(url)
-        finally:
-            embedded.stop()
+    with scratch_store() as (client, _):
+        connection = client.connection
+        connection.execute(FILL.format(results=results))
+        text_index.create(connection, "world")
+        connection.execute("VACUUM ANALYZE")
+        report_queries(connection)
+        report_tiles(connection)
+        report_latency(embedded.ensure_servers()[0])
 
 
 if __name__ == "__main__":

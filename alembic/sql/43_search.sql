@@ -33,6 +33,11 @@ RETURN 'documents_by_words_' || geostore.collection_id(collection);
 COMMENT ON FUNCTION geostore.text_index_name IS
     'Internal. The name that a collection''s text index has, if it has one.';
 
+CREATE FUNCTION geostore.has_text_index(collection text) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM pg_index
+               WHERE indexrelid = to_regclass('geostore.' || geostore.text_index_name(collection)) AND indisvalid);
+COMMENT ON FUNCTION geostore.has_text_index IS 'Whether a collection has a text index that is ready.';
+
 CREATE FUNCTION geostore.text_index_definition(collection text) RETURNS text LANGUAGE sql STABLE
 RETURN format('IF NOT EXISTS %I ON geostore.documents USING gin (geostore.search_vector(title, text))'
               ' WHERE collection_id = %s',

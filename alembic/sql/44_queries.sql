@@ -2,10 +2,13 @@
 -- and a collection's own text index.
 
 CREATE FUNCTION geostore.filter_sql(collection text, max_radius_km float8, search text) RETURNS text
-LANGUAGE plpgsql STABLE SET extra_float_digits = 1 AS $$
+LANGUAGE plpgsql STABLE SET extra_float_digits = 1 SET enable_seqscan = off SET enable_indexscan = off
+SET max_parallel_workers_per_gather = 0 SET jit = off AS $$
 DECLARE
     target constant integer := geostore.collection_id(collection);
     condition text := format('l.collection_id = %s', target);
+    matching text;
+    keys bigint[];
 BEGIN
     IF max_radius_km IS NOT NULL THEN
         PERFORM geostore.require(max_radius_km >= 0,
@@ -15,10 +18,15 @@ BEGIN
     END IF;
     IF btrim(search) <> '' THEN
         PERFORM geostore.require(length(search) <= 1000, 'The search is too long: use at most 1,000 characters.');
-        condition := condition || format(
-            ' AND l.key IN (SELECT key FROM geostore.documents WHERE collection_id = %s'
-            ' AND geostore.search_vector(title, text) @@ %L::tsquery)',
+        matching := format(
+            'SELECT key FROM geostore.documents WHERE collection_id = %s AND geostore.search_vector(title, text) @@ %L',
             target, websearch_to_tsquery('pg_catalog.simple', geostore.searchable(search)));
+        -- The planner cannot tell a rare word from a common one, so it is handed the matches if they are few.
+        IF geostore.has_text_index(collection) THEN
+            EXECUTE format('SELECT ARRAY(%s LIMIT 2000)', matching) INTO keys;
+        END IF;
+        condition := condition || CASE WHEN cardinality(keys) < 2000
+            THEN format(' AND l.key = ANY (%L::bigint[])', keys) ELSE format(' AND l.key IN (%s)', matching) END;
     END IF;
     RETURN condition;
 END $$;
@@ -35,7 +43,8 @@ CREATE FUNCTION geostore.find(
     collection text, area geometry DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL,
     distance_km float8 DEFAULT NULL, after_key bigint DEFAULT NULL, max_rows integer DEFAULT NULL,
     max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
-) RETURNS SETOF geostore.results LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off AS $$
+) RETURNS SETOF geostore.results
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
     condition text := geostore.filter_sql(collection, max_radius_km, search);
     keys bigint[];
@@ -119,6 +128,9 @@ LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET max_paral
 DECLARE
     candidates constant text := 'FROM geostore.locations l WHERE l.geom IS NOT NULL AND '
         || geostore.filter_sql(collection, max_radius_km, search);
+    -- With a text index, the matches come first: going outward from the point might read every text to find them.
+    ranking constant text := CASE WHEN btrim(search) <> '' AND geostore.has_text_index(collection)
+        THEN '(l.geom::geography <-> $1) + 0' ELSE 'l.geom::geography <-> $1' END;
     centre geography;
     reach_m float8;
     keys bigint[];
@@ -130,7 +142,7 @@ BEGIN
     centre := ST_MakePoint(lon, lat);
     -- The index ranks on a sphere. Its best k only tell how far to look on the ellipsoid.
     EXECUTE format('SELECT max(ST_Distance(geom::geography, $1)) + 0.001 FROM'
-                   ' (SELECT l.geom %s ORDER BY l.geom::geography <-> $1 LIMIT $2) best', candidates)
+                   ' (SELECT l.geom %s ORDER BY %s LIMIT $2) best', candidates, ranking)
     INTO reach_m USING centre, k;
     EXECUTE format('SELECT ARRAY(SELECT l.key %s AND ST_DWithin(l.geom::geography, $1, $3)'
                    ' ORDER BY ST_Distance(l.geom::geography, $1), l.key LIMIT $2)', candidates)

@@ -1,34 +1,43 @@
-CREATE FUNCTION geostore.counts_in_tile(area geometry, level integer, condition text, searching boolean)
-RETURNS TABLE (cell bigint, count bigint) LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+CREATE FUNCTION geostore.count_by_cell(
+    area geometry, level integer, condition text, searching boolean,
+    OUT cells bigint[], OUT counts bigint[], OUT total bigint, OUT keys bigint[]
+) LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
     shift constant integer := geostore.level_shift(level);
-    cells bigint[];
+    in_cell constant text := format(
+        'FROM geostore.locations l WHERE %s AND l.cell >= parent << $2 AND l.cell < (parent + 1) << $2', condition);
     reach geometry;
 BEGIN
     SELECT array_agg(t.cell), ST_SetSRID(ST_Extent(t.bounds), 4326) INTO cells, reach
     FROM geostore.cells_touching(area, level) t;
-    IF NOT searching THEN  -- A cell is one range of the index, which holds all that the condition reads.
-        RETURN QUERY EXECUTE format(
-            'SELECT parent, count FROM unnest($1) parent, LATERAL (SELECT count(*) FROM geostore.locations l'
-            ' WHERE %s AND l.cell >= parent << $2 AND l.cell < (parent + 1) << $2) counted WHERE count > 0', condition)
-        USING cells, shift;
-        RETURN;
+    IF searching THEN  -- Texts are costly to match, so one pass gives both the counts and the keys.
+        IF ST_XMin(reach) < -180 OR ST_XMax(reach) > 180 THEN
+            reach := ST_Expand(reach, 360, 0);
+        END IF;
+        EXECUTE format(
+            'WITH near AS MATERIALIZED (SELECT l.key, l.cell FROM geostore.locations l WHERE %s AND l.geom && $3),'
+            ' hit AS (SELECT key, cell >> $2 AS parent FROM near WHERE cell >> $2 = ANY ($1))'
+            ' SELECT array_agg(parent), array_agg(count), sum(count), ARRAY(SELECT key FROM hit LIMIT 5000)'
+            ' FROM (SELECT parent, count(*) FROM hit GROUP BY 1) counted', condition)
+        INTO cells, counts, total, keys USING cells, shift, reach;
+    ELSE  -- A cell is one range of the index, which holds all that the condition reads.
+        EXECUTE format('SELECT array_agg(parent), array_agg(count), sum(count)'
+                       ' FROM unnest($1) parent, LATERAL (SELECT count(*) %s) counted WHERE count > 0', in_cell)
+        INTO cells, counts, total USING cells, shift;
+        IF total <= 5000 THEN
+            EXECUTE format('SELECT array_agg(key) FROM unnest($1) parent, LATERAL (SELECT l.key %s OFFSET 0) l',
+                           in_cell)
+            INTO keys USING cells, shift;
+        END IF;
     END IF;
-    IF ST_XMin(reach) < -180 OR ST_XMax(reach) > 180 THEN
-        reach := ST_Expand(reach, 360, 0);
-    END IF;
-    RETURN QUERY EXECUTE format(
-        'SELECT l.cell >> $2, count(*) FROM geostore.locations l'
-        ' WHERE %s AND l.geom && $3 AND l.cell >> $2 = ANY ($1) GROUP BY 1', condition)
-    USING cells, shift, reach;
 END $$;
-COMMENT ON FUNCTION geostore.counts_in_tile IS 'Internal. The whole count of each occupied cell that touches an area.';
+COMMENT ON FUNCTION geostore.count_by_cell IS
+    'Internal. The whole count of each occupied cell that touches an area, and up to 5,000 of their keys.';
 
 CREATE FUNCTION geostore.tile(
     collection text, z integer, x integer, y integer, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
 ) RETURNS bytea LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off AS $$
 DECLARE
-    most_points constant integer := 5000;
     level constant integer := z + 2;  -- about 25 cells across
     condition constant text := geostore.filter_sql(collection, max_radius_km, search);
     searching constant boolean := coalesce(btrim(search) <> '', false);
@@ -45,11 +54,10 @@ BEGIN
     area := ST_MakeEnvelope(
         360 * x::float8 / (1 << z) - 180, degrees(atan(sinh(pi() * (1 - 2 * (y + 1) / 2 ^ z)))),
         360 * (x + 1)::float8 / (1 << z) - 180, degrees(atan(sinh(pi() * (1 - 2 * y / 2 ^ z)))), 4326);
-    SELECT array_agg(cell), array_agg(count), sum(count) INTO cells, counts, total
-    FROM geostore.counts_in_tile(area, level, condition, searching);
+    SELECT * INTO cells, counts, total, keys FROM geostore.count_by_cell(area, level, condition, searching);
     IF total IS NULL THEN
         RETURN '';
-    ELSIF total > most_points THEN
+    ELSIF total > coalesce(cardinality(keys), 0) THEN
         RETURN (
             SELECT ST_AsMVT(feature, 'cells') FROM (
                 SELECT level, cell, count, ST_AsMVTGeom(ST_Transform(ST_ClipByBox2D(
@@ -57,12 +65,6 @@ BEGIN
                 FROM unnest(cells, counts) counted (cell, count)
             ) feature);
     END IF;
-    EXECUTE format(CASE WHEN searching
-        THEN 'SELECT ARRAY(SELECT l.key FROM geostore.locations l WHERE %s'
-             ' AND l.geom && $3 AND l.cell >> $2 = ANY ($1))'
-        ELSE 'SELECT ARRAY(SELECT key FROM unnest($1) parent, LATERAL (SELECT l.key FROM geostore.locations l'
-             ' WHERE %s AND l.cell >= parent << $2 AND l.cell < (parent + 1) << $2 OFFSET 0) inside)' END, condition)
-    INTO keys USING cells, geostore.level_shift(level), area;
     RETURN (
         SELECT ST_AsMVT(feature, 'results', 4096, 'geom', 'key') FROM (
             SELECT r.key, r.id, left(r.title, 200) AS title, r.source, r.radius_km, r.place,

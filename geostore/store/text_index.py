@@ -4,10 +4,7 @@ from geostore.store.database import Connection, value
 
 
 def exists(connection: Connection, collection: str) -> bool:
-    query = (
-        "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('geostore.' || geostore.text_index_name(%s))"
-    )
-    return bool(value(connection, query, [collection]))
+    return value(connection, "SELECT geostore.has_text_index(%s)", [collection])
 
 
 def create(connection: Connection, collection: str) -> None:
