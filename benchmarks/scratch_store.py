@@ -19,7 +19,7 @@ def scratch_store() -> Iterator[tuple[Client, Path]]:
             os.environ.pop(name, None)
         try:
             with Client() as client:
-                client.locate("Lisbon")
+                client.session.wait_until(lambda _: any(worker["ready"] for worker in client.status()["workers"]))
                 yield client, Path(folder)
         finally:
             embedded.stop()

@@ -94,9 +94,11 @@ class Dispatcher:
         can_hear = has_problem = False
         while not self.stopping.is_set():
             try:
-                for kind, count in self._tasks_wanted(connection).items():
+                held = [lease.kind for lease in leases.held_by(connection, self._worker.id)]
+                wanted = self._tasks_wanted(connection, held)
+                for kind, count in wanted.items():
                     self._send(kind, count)
-                if has_problem:
+                if has_problem or not (held or any(wanted.values())):  # Redis is back, or nothing is left to fail
                     workers.report_problem(connection, self._worker.id, None)
                 has_problem = False
             except BrokerError:
@@ -114,8 +116,7 @@ class Dispatcher:
                 self.stopping.wait(_TABLES_POLL_S)
         self._stopped.wait()
 
-    def _tasks_wanted(self, connection: Connection) -> dict[str, int]:
-        held = [lease.kind for lease in leases.held_by(connection, self._worker.id)]
+    def _tasks_wanted(self, connection: Connection, held: list[str]) -> dict[str, int]:
         count_work: dict[str, Callable[[], int]] = {
             leases.LOCATING: lambda: requests.count_open(connection),
             leases.TRAINING: lambda: trainings.count_runnable(connection),

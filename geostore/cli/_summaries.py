@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 ROWS_REJECTED = 3  # the exit status
 
-_NAMED_AT_MOST = 20
+_NAMED_AT_MOST = 100
 
 
 def report_loads(loads: Sequence["Load"]) -> None:

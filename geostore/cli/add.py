@@ -24,5 +24,7 @@ def command(files: tuple[str, ...], dry_run: bool, **options: Any) -> None:
     loads = client.preview(*files, options=options["options"]) if dry_run else client.add(*files, **options)
     _summaries.report_loads(loads)
     if name := loads[0].collection:
-        say(f"Collection {name!r} has {counted(client.count_examples(name), 'example')}.")
+        is_new = any(load.examples and (load.added or load.changed or load.corrected) for load in loads)
+        hint = " `geostore train` learns from them." if is_new else ""
+        say(f"Collection {name!r} has {counted(client.count_examples(name), 'example')}.{hint}")
     _summaries.exit_if_rejected(loads)

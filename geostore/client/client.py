@@ -117,6 +117,7 @@ class Client(FileMethods):
                 from geostore.jobs.locating import locate
 
                 return locate(connection, **question, explain=explain)
+            self.session.check_workers()
             request_id = requests.ask(connection, question | {"explain": explain})
         reply: dict[str, Any] = {}
 

@@ -83,6 +83,7 @@ class FileMethods:
         training_sources = train if isinstance(train, list | tuple) else [train]
         terms = queue.Terms(max_radius_km=max_radius_km, within=within)
         with self._opened([*sources, *training_sources], options) as opened, self.session.connected() as connection:
+            self.session.check_workers()
             job = intake.Intake(opened[: len(sources)], opened[len(sources) :], collection, sync, update, terms)
             with self._rows() as advance:
                 found, loads, training_id = intake.add_for_geocoding(

@@ -46,6 +46,7 @@ class Models:
 
         with self._session.connected() as connection:
             found = collections.named(connection, collection)
+            self._session.check_workers()
             training_id = scheduling.request(connection, found, settings_for(found, method, preset, settings), full)
             if training_id is None or not wait:
                 return models.by_id(connection, training_id)

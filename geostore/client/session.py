@@ -16,6 +16,7 @@ from geostore.store.database import Connection, connect, explain, is_outage
 _PATIENCE_S = 60  # with a server that is down, and with having no worker
 _PROBLEM_PATIENCE_S = 10
 _QUIET_S = 3
+_NO_WORKER = "No worker is running: start one with `geostore worker`. Queued work is kept until then."
 
 
 class Session:
@@ -53,6 +54,14 @@ class Session:
             schema.migrate(self._external_url or embedded.ensure_servers()[0])
         except psycopg.Error as error:
             raise explain(error) from error
+
+    def check_workers(self) -> None:
+        """Refuse to give work to the user's own workers if all of them run other code. Embedded ones are replaced."""
+        alive = [] if self.is_embedded else workers.alive(self.connection)
+        if alive and all(worker["code_version"] != config.code_version() for worker in alive):
+            raise GeostoreError(
+                f"The worker on {alive[0]['host']} runs another version of geostore: restart it with this one."
+            )
 
     def wait_until(self, is_done: Callable[[Connection], bool]) -> None:
         """Poll, through restarts of the servers, for as long as a worker may still do the work."""
@@ -100,6 +109,7 @@ class _WorkerWatch:
         self._checked_at = time.monotonic()
         if self._session.is_embedded:
             embedded.ensure_workers()
+        self._session.check_workers()
         trouble, patience_s = self._find_trouble()
         if trouble != self._trouble[0]:
             self._trouble = trouble, time.monotonic()
@@ -115,23 +125,13 @@ class _WorkerWatch:
         alive = workers.alive(self._session.connection)
         current = [worker for worker in alive if worker["code_version"] == config.code_version()]
         if not self._session.is_embedded and not alive:
-            _check_redis()
-            return (
-                "No worker is running: start one with `geostore worker`. Queued work is kept until then.",
-                _PATIENCE_S,
-            )
-        if not self._session.is_embedded and not current:
-            message = f"The worker on {alive[0]['host']} runs another version of geostore: restart it with this one."
-            return message, _PROBLEM_PATIENCE_S
+            if url := config.redis_url():
+                from geostore.store import broker
+
+                broker.check(url)
+            return _NO_WORKER, _PATIENCE_S
         if not any(worker["ready"] for worker in current):
             return "The worker is starting. The first time, it compiles its kernels and builds the gazetteer.", 3600
         if all(worker["problem"] for worker in current):
             return f"The worker on {current[0]['host']} is held up. {current[0]['problem']}", _PROBLEM_PATIENCE_S
         return None, 0
-
-
-def _check_redis() -> None:
-    if url := config.redis_url():
-        from geostore.store.broker import check
-
-        check(url)

@@ -64,5 +64,5 @@ def _describe(error: Exception) -> str | None:
         is_passing = is_outage(error) or isinstance(error, psycopg.errors.DeadlockDetected)
         return None if is_passing else str(explain(error))
     if isinstance(error, OSError):
-        return f"It cannot write to its disk ({error.strerror}). What was accepted is safe: make room, and it goes on."
+        return f"It cannot use its disk ({error}). What was accepted is safe, and it goes on once that is put right."
     return str(error) if isinstance(error, GeostoreError) else f"{type(error).__name__}: {error}"

@@ -6,7 +6,7 @@ import psutil
 
 from geostore.jobs import cache
 from geostore.store import leases, queue, requests, results, trainings, workers
-from geostore.store.database import Connection, wake_workers
+from geostore.store.database import Connection, brief_transaction, wake_workers
 
 _BATCH_LIMIT_S = 600
 
@@ -14,7 +14,7 @@ _BATCH_LIMIT_S = 600
 def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
     """A worker sees at once that one of its own processes is gone. Other workers' work is freed after their silence."""
     dead = [lease.token for lease in leases.held_by(connection, worker_id) if not psutil.pid_exists(lease.pid)]
-    with connection.transaction():
+    with brief_transaction(connection):
         if of_others:
             workers.drop_silent(connection)
         if revoked := leases.revoke_dead(connection, dead, _BATCH_LIMIT_S):

@@ -12,7 +12,7 @@ from geostore.methods.settings import FORMAT_VERSION, TOKENISER_VERSION, Setting
 from geostore.methods.training import count_changes, first_step, run_step, summary
 from geostore.methods.workspace import Step
 from geostore.store import collections, examples, models, parts, trainings
-from geostore.store.database import Connection, snapshot, wake_workers
+from geostore.store.database import Connection, brief_transaction, snapshot, wake_workers
 from geostore.store.models import Version
 from geostore.store.trainings import ClaimedStep
 
@@ -37,14 +37,14 @@ def run_next_step(connection: Connection, lease: int) -> bool:
         raise  # the fault is not the step's, so it runs again
     except Exception as error:
         _log.exception("Training %s failed", version.id)
-        with connection.transaction():
+        with brief_transaction(connection):
             if trainings.finish_step(connection, step.id, lease):
                 trainings.end(connection, version.id, "failed", f"{type(error).__name__}: {error}")
     return True
 
 
 def _start_next(connection: Connection) -> None:
-    with connection.transaction():
+    with brief_transaction(connection):
         version = models.by_id(connection, trainings.start_next(connection))
         if version is None:
             return
@@ -66,7 +66,7 @@ def _run_first(connection: Connection, version: Version, step: ClaimedStep, leas
             is_needed = count > 0 and (version.from_scratch or count_changes(workspace, inventory) > 0)
             following = _compute(connection, version, step, workspace) if is_needed else []
         seen = {"changes_seen": clock.changed, "retired_seen": clock.retired}
-        with connection.transaction():
+        with brief_transaction(connection):
             if not trainings.finish_step(connection, step.id, lease):
                 return
             if is_needed:
@@ -85,7 +85,7 @@ def _run_first(connection: Connection, version: Version, step: ClaimedStep, leas
 def _run(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
     with StoredWorkspace(connection, version) as workspace:
         following = _compute(connection, version, step, workspace)
-        with connection.transaction():
+        with brief_transaction(connection):
             if trainings.finish_step(connection, step.id, lease):
                 workspace.commit()
                 trainings.add_steps(connection, version.id, following)
@@ -102,7 +102,7 @@ def _activate(connection: Connection, version: Version, step: ClaimedStep, lease
     objection = _objection(connection, version, whole) if version.automatic else None
     if objection is None:
         compiled(connection, version)  # so that geocoding on this machine goes straight on
-    with connection.transaction():
+    with brief_transaction(connection):
         if not trainings.finish_step(connection, step.id, lease):
             return
         collection = collections.by_id(connection, version.collection_id, "FOR NO KEY UPDATE")

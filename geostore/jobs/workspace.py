@@ -103,6 +103,8 @@ class StoredWorkspace(StoredParts):
     def __exit__(self, error: type | None, *_: object) -> None:
         for uuid in filter(None, self._new_chunks.values()):
             file = self._waiting_file(uuid)
+            for leftover in (".lock", ".partial"):
+                file.with_suffix(leftover).unlink(missing_ok=True)
             with suppress(FileNotFoundError):
                 file.unlink() if error else file.replace(self._folder / str(uuid))
 

@@ -82,9 +82,17 @@ def draw_ids(connection: Connection, table: str, column: str, count: int) -> lis
 
 
 @contextmanager
+def brief_transaction(connection: Connection) -> Iterator[None]:
+    """For a worker's writes. If its machine vanishes midway, the server ends the transaction and frees its locks."""
+    with connection.transaction():
+        connection.execute("SET LOCAL idle_in_transaction_session_timeout = '30s'")
+        yield
+
+
+@contextmanager
 def indexed_transaction(connection: Connection) -> Iterator[None]:
     """For look-ups by key in tables whose size changes faster than the planner's statistics."""
-    with connection.transaction():
+    with brief_transaction(connection):
         connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
         yield
 

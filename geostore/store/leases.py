@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from geostore.store.database import Connection, value
+from geostore.store.database import Connection, brief_transaction, value
 
 TRAINING, GEOCODING, LOCATING = "train", "geocode", "locate"
 
@@ -38,7 +38,7 @@ def held_by(connection: Connection, worker_id: UUID) -> list[Lease]:
 
 def take(connection: Connection, worker_id: UUID, pid: int, kind: str) -> int | None:
     """A new token, or None if the worker has no room for more work of this kind."""
-    with connection.transaction():
+    with brief_transaction(connection):
         processes = value(connection, "SELECT processes FROM geostore.workers WHERE id = %s FOR UPDATE", [worker_id])
         if processes is None or room(kind, [lease.kind for lease in held_by(connection, worker_id)], processes) < 1:
             return None
