@@ -52,7 +52,7 @@ def flatten(prefix: str, record: Any) -> dict[str, np.ndarray]:
 def gather(kind: type[Record], prefix: str, arrays: Arrays) -> Record:
     """The reverse of `flatten`. The arrays come out writable, which is what the kernels are compiled for."""
     fields = kind._fields  # type: ignore[attr-defined]
-    return kind(*(np.require(arrays[f"{prefix}.{field}"], requirements="CAW") for field in fields))
+    return kind(*(np.require(arrays[f"{prefix}.{field}"], requirements=("C", "A", "W")) for field in fields))
 
 
 def _aligned(size: int) -> int:

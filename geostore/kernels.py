@@ -14,7 +14,7 @@ _OPTIONS: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_
 
 kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
 # For functions that only kernels call. They allocate nothing, so they skip the counting of references to arrays.
-part: Any = njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+part: Any = njit(**_OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True})
 
 
 @intrinsic

@@ -1,5 +1,6 @@
 """The published kind of method: descend the tree of classifiers, and turn the best leaf into a point."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from geostore.methods.explaining import deciding_words, similar_examples
 from geostore.methods.learnt import Learnt
 from geostore.methods.method import ALTERNATIVES, Guesses, HeldOut, conformal_quantile
 from geostore.methods.tree import Leaves, path_weights
+from geostore.methods.workspace import Node
 from geostore.places.confinement import Confinement
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
@@ -27,7 +29,7 @@ class Descent:
         return Rows(np.zeros(len(points) + 1, np.int64), np.empty(0, np.uint64), np.empty(0, np.uint8))
 
     @staticmethod
-    def compile(corpus: Corpus, arrays: Arrays) -> Arrays:
+    def compile(corpus: Corpus, arrays: Arrays, nodes: Sequence[Node]) -> Arrays:
         return {}
 
     def examine(self, tokens: Tokens) -> Arrays:

@@ -20,7 +20,7 @@ class Geography(NamedTuple):
 
 @kernel
 def term_geography(postings: Rows, points: np.ndarray) -> Geography:
-    """Both shares are shrunk where there are few examples. Postings are in spatial order, so a stride is a fair sample."""
+    """Shares are shrunk where examples are few. Postings are in spatial order, so a stride is a fair sample."""
     terms = len(postings.starts) - 1
     found = Geography(np.zeros(terms, np.float32), np.zeros(terms, np.float32), np.full(terms, -1, np.int32))
     x, y, z = np.empty(_SAMPLE, np.float32), np.empty(_SAMPLE, np.float32), np.empty(_SAMPLE, np.float32)

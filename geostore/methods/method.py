@@ -1,5 +1,6 @@
 """The shape that every method has."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from geostore.arrays import Arrays
 from geostore.methods.corpus import Corpus
 from geostore.methods.learnt import Learnt
+from geostore.methods.workspace import Node
 from geostore.places.confinement import Confinement
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
@@ -44,7 +46,7 @@ class Method(Protocol):
         """What to keep of each example besides its terms."""
 
     @staticmethod
-    def compile(corpus: Corpus, arrays: Arrays) -> Arrays:
+    def compile(corpus: Corpus, arrays: Arrays, nodes: Sequence[Node]) -> Arrays:
         """What it needs besides the arrays of `Learnt`."""
 
     def examine(self, tokens: Tokens) -> Arrays:

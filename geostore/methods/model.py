@@ -44,14 +44,14 @@ def compile_model(settings: Settings, parts: ModelParts) -> Arrays:
 
 def compile_corpus(corpus: Corpus, nodes: Sequence[Node]) -> Arrays:
     arrays = compile_learnt(corpus, nodes)
-    return arrays | corpus.settings.component("method").compile(corpus, arrays)
+    return arrays | corpus.settings.component("method").compile(corpus, arrays, nodes)
 
 
 def starter_model(places: Arrays | None = None) -> "Model":
     """The model of a collection with no examples: the gazetteer, and the ranker that ships in the package."""
     from geostore.methods.ranked.method import starter_arrays
 
-    return Model(Settings(), nothing_learnt() | starter_arrays(), places)
+    return Model(Settings(), {**nothing_learnt(), **starter_arrays()}, places)
 
 
 def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
@@ -65,16 +65,16 @@ def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
 
 class Model:
     def __init__(self, settings: Settings, arrays: Arrays, places: Arrays | None = None) -> None:
-        self.learnt, self._places = Learnt(settings, arrays), places
+        self.learnt, self.places = Learnt(settings, arrays), places
         self.method: Method = settings.component("method")(self.learnt, places)
         self._confinement = lru_cache(256)(lambda within: Confinement(self.gazetteer, within) if within else None)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self.learnt.settings, dict(self.learnt.arrays), self._places)
+        return Model, (self.learnt.settings, dict(self.learnt.arrays), self.places)
 
     @cached_property
     def gazetteer(self) -> Gazetteer:
-        return gazetteer_of(self._places)
+        return gazetteer_of(self.places)
 
     @property
     def inventory(self) -> Inventory:
@@ -113,7 +113,7 @@ class Model:
                 notes[row] = reason if texts[row].strip() else "the text is empty"
 
         points, radius_km, others = guesses
-        for row in np.flatnonzero((radius_km > (max_radius_km or np.inf)) & np.isfinite(points[:, 0])):
+        for row in np.flatnonzero((radius_km > (max_radius_km or np.inf)) & np.isfinite(points[:, 0])).tolist():
             notes[row] = f"the radius of {radius_km[row]:,.1f} km is over the limit of {max_radius_km:g} km"
             points[row] = np.nan
         unlocated = np.isnan(points[:, 0])

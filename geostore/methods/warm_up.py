@@ -4,7 +4,7 @@ import numpy as np
 
 from geostore.methods.memory import MemoryWorkspace
 from geostore.methods.model import Model, compile_model
-from geostore.methods.settings import choose_settings
+from geostore.methods.settings import Settings
 from geostore.methods.workspace import Examples
 
 _TEXTS = ["A bridge in Lisbon", "The harbour north of Oslo", "A market in Nairobi", "An old bridge near Lima"]
@@ -13,6 +13,6 @@ _LAT, _LON = np.array([38.7, 59.9, -1.3, -12.0]), np.array([-9.1, 10.7, 36.8, -7
 
 def warm_up() -> None:
     keys, unflagged = np.arange(len(_TEXTS)), np.zeros(len(_TEXTS), bool)
-    settings, workspace = choose_settings("svm"), MemoryWorkspace()
+    settings, workspace = Settings(), MemoryWorkspace()
     workspace.train(settings, Examples(keys, keys, _TEXTS, _LAT, _LON, np.zeros(len(keys)), unflagged))
     Model(settings, compile_model(settings, workspace)).locate(_TEXTS)

@@ -66,7 +66,7 @@ def without_unit(name: str) -> str:
 def generic_words(names: Iterable[str]) -> set[str]:
     """Words such as "County" and "Provincia", known by how many areas' names they open or close."""
     uses = Counter(word for name in names if " " in name for word in {name.split()[0], name.split()[-1]})
-    parts_of_names = "san santa santo são sao saint st. new nova novo north south east west la el al rio río"
+    parts_of_names = "the san santa santo são sao saint st. new nova novo north south east west la el al rio río"
     frequent = {word.lower() for word, count in uses.items() if count >= _GENERIC_WORD_USES}
     return frequent - set(parts_of_names.split()) | {"of", "de", "di", "do", "du", "da", "del"}
 

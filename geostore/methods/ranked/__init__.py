@@ -1,0 +1,1 @@
+"""The default method: several sources propose points, and a small learnt ranker chooses among them."""

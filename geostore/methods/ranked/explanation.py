@@ -1,0 +1,121 @@
+"""Why a text got its answer, from the ranker's own scores."""
+
+from typing import Any
+
+import numpy as np
+
+from geostore.grids.sphere import arc_km
+from geostore.methods.explaining import deciding_words, position, similar_examples, span
+from geostore.methods.ranked import evidence as e
+from geostore.methods.ranked.mixture import best_points, probabilities_within, radii_km
+from geostore.methods.ranked.network import Network
+from geostore.methods.ranked.ranker import believe
+from geostore.methods.ranked.sources import Hearing, Sources
+from geostore.methods.tree import path_weights
+from geostore.places import tables as t
+from geostore.text.tokens import Tokens
+
+_KINDS = {
+    t.COUNTY: "county",
+    t.REGION: "region",
+    t.COUNTRY: "country",
+    t.CONTINENT: "continent",
+    t.TOWN: "town",
+    t.OWN: "own",
+}
+_PLACES_SHOWN = 200
+
+
+def explain(sources: Sources, ranker: Network, tokens: Tokens, hearing: Hearing) -> dict[str, Any]:
+    """A word's or name's weight is how much of the belief around the answer is lost when its evidence is taken away."""
+    mixture = believe(ranker, *sources.candidates(hearing.evidence))
+    answer = best_points(mixture)
+    if np.isnan(answer).any():
+        return {"words": [], "places": [], "similar": []}
+    core_km = radii_km(mixture, answer, 0.5)
+
+    def losses(dropped: np.ndarray) -> np.ndarray:
+        others = believe(ranker, *sources.candidates(_without(hearing.evidence, dropped)))
+        return 0.5 - probabilities_within(others, answer.repeat(len(dropped), axis=0), core_km.repeat(len(dropped)))
+
+    source_of = np.arange(e.SOURCES).repeat(e.KEPT)
+    present = np.arange(len(source_of)) - e.OFFSETS[source_of] < hearing.evidence.counts[0, source_of]
+    origins = np.where(present, hearing.evidence.links[0, :, e.ORIGIN], -1)
+    from_names = present & np.isin(source_of, [e.TOWNS, e.BEARINGS, e.AREAS])
+    name_of = np.full(len(origins), -1)
+    name_of[from_names] = hearing.mentions.names[hearing.readings.mentions[origins[from_names]]]
+    names = np.unique(name_of[from_names])
+    name_weights = dict(zip(names.tolist(), losses(name_of == names[:, None]).tolist(), strict=True))
+
+    effects = _word_shares(sources, hearing, answer[0], core_km[0]) * max(
+        losses((present & ~from_names)[None])[0], 0.01
+    )
+    return {
+        "words": deciding_words(sources.learnt, tokens, hearing.vectors, effects),
+        "places": _places(sources, tokens, hearing, name_weights),
+        "similar": similar_examples(sources.learnt, hearing.similar),
+    }
+
+
+def _without(evidence: e.Evidence, dropped: np.ndarray) -> e.Evidence:
+    """A copy of one text's evidence for each row of `dropped`, without the pieces that the row marks."""
+    copies = e.Evidence(*(array.repeat(len(dropped), axis=0) for array in evidence))
+    for copy, marks in enumerate(dropped):
+        for source, first in enumerate(e.OFFSETS[:-1]):
+            kept = np.flatnonzero(~marks[first : first + evidence.counts[0, source]])
+            copies.counts[copy, source] = len(kept)
+            for array in (copies.values, copies.links):
+                array[copy, first : first + len(kept)] = array[copy, first + kept]
+            if source == e.BEARINGS:
+                copies.headings[copy, : len(kept)] = copies.headings[copy, kept]
+    return copies
+
+
+def _word_shares(sources: Sources, hearing: Hearing, answer: np.ndarray, core_km: float) -> np.ndarray:
+    """Each term's share in the scores of the examples, terms and cells that lie around the answer."""
+    learnt, (_, terms, weights), evidence = sources.learnt, hearing.vectors, hearing.evidence
+    shares = np.zeros(len(terms))
+    for source in (e.SIMILAR, e.TERMS, e.CELLS):
+        scores = np.zeros(len(terms))
+        for piece in range(e.OFFSETS[source], e.OFFSETS[source] + evidence.counts[0, source]):
+            values, origin = evidence.values[0, piece], evidence.links[0, piece, e.ORIGIN]
+            vote = values[e.BROAD] / (1 + (arc_km(values[:3], answer) / max(2 * core_km, 5.0)) ** 2)
+            if source == e.TERMS:
+                scores[origin] += vote
+            elif source == e.CELLS:
+                scores += vote * weights * path_weights(learnt.tree, terms, origin).clip(0)
+            else:
+                for entry, term in enumerate(terms):
+                    row = slice(learnt.postings.starts[term], learnt.postings.starts[term + 1])
+                    scores[entry] += (
+                        vote
+                        * weights[entry]
+                        * learnt.postings.values[row][learnt.postings.columns[row] == origin].sum()
+                    )
+        shares += scores / max(scores.sum(), 1e-9) / 3
+    return shares
+
+
+def _places(sources: Sources, tokens: Tokens, hearing: Hearing, weights: dict[int, float]) -> list[dict[str, Any]]:
+    """Each mention, with the place that its name most likely means in this text."""
+    gazetteer, mentions, readings = sources.gazetteer, hearing.mentions, hearing.readings
+    scores = hearing.reading_weights @ [1, 4]
+    best = {mentions.names[readings.mentions[r]]: r for r in np.argsort(scores)}
+    found: list[dict[str, Any]] = []
+    for name, first, last in zip(mentions.names, mentions.first, mentions.last, strict=True):
+        if name in best and len(found) < _PLACES_SHOWN:
+            place = readings.places[best[name]]
+            label, region, country = gazetteer.labels(np.array([place, *gazetteer.places.areas[place, t.REGION :]]))
+            found.append(
+                span(tokens, first, last)
+                | {
+                    "weight": round(max(weights.get(name, 0.0), 0.0), 4),
+                    "name": label,
+                    "region": region,
+                    "country": country,
+                }
+                | {"kind": _KINDS[gazetteer.places.kinds[place]]}
+                | {"probability": round(float(hearing.reading_weights[best[name], 0]), 4)}
+                | position(gazetteer.places.points[place])
+            )
+    return found

@@ -1,0 +1,150 @@
+"""The ranker's belief about where a text is: each candidate has a probability and a spread.
+
+Around a candidate of spread s, the truth lies within r with probability r² / (r² + s²). That tail is heavy, as the
+errors of geocoding are, and the probability of any circle has a closed form. Distances here are chords, in km.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geostore.grids.sphere import EARTH_KM
+from geostore.kernels import kernel, part
+from geostore.methods.method import ALTERNATIVES
+
+_USUAL_SPREAD_KM, _LEAST_SPREAD_KM, _GREATEST_SPREAD_KM = 10.0, 0.02, 4000.0
+_SPREAD_GAIN = 2.0  # of the network's output, on the logarithm of the spread
+_FAINTEST_ALTERNATIVE, _NEAREST_ALTERNATIVE_KM = 0.01, 1.0
+_ONE = np.float32(1)
+
+
+class Mixture(NamedTuple):
+    points: np.ndarray  # texts by (x, y, z) by candidates
+    beliefs: np.ndarray  # zero for the candidates that only pad
+    squared_spreads: np.ndarray
+
+
+def mixture_of(points: np.ndarray, outputs: np.ndarray) -> Mixture:
+    """`outputs` has the ranker's two numbers for each candidate."""
+    scores = np.where((points != 0).any(axis=1), outputs[..., 0], np.float32(-1e9))
+    odds = np.exp((scores - scores.max(axis=1, keepdims=True)).clip(-40)) * (scores > -1e9)
+    spreads = _USUAL_SPREAD_KM * np.exp(_SPREAD_GAIN * outputs[..., 1].clip(-10, 10))
+    squared_spreads = np.minimum(spreads, _GREATEST_SPREAD_KM) ** 2 + _LEAST_SPREAD_KM**2
+    return Mixture(points, odds / (odds.sum(axis=1, keepdims=True) + 1e-30), squared_spreads)
+
+
+def likelihood_gradient(mixture: Mixture, truth: np.ndarray, blur_km: np.ndarray) -> np.ndarray:
+    """Of the negative log likelihood of the true points, with respect to the ranker's outputs."""
+    squared_km = ((mixture.points - truth[:, :, None]) ** 2).sum(axis=1) * EARTH_KM**2 + blur_km[:, None] ** 2
+    spreads = mixture.squared_spreads
+    shares = mixture.beliefs * (spreads / (spreads + squared_km) ** 2) + 1e-37
+    shares *= (mixture.beliefs > 0) / shares.sum(axis=1, keepdims=True)
+    widening = 2 * _SPREAD_GAIN * (squared_km - spreads) / (squared_km + spreads) * (1 - _LEAST_SPREAD_KM**2 / spreads)
+    widening *= (spreads < _GREATEST_SPREAD_KM**2) | (widening < 0)
+    return np.stack([mixture.beliefs - shares, -shares * widening], axis=-1).astype(np.float32)
+
+
+@part
+def _measure(points: np.ndarray, x: float, y: float, z: float, squared_km: np.ndarray) -> None:
+    for c in range(len(squared_km)):
+        squared = (points[0, c] - np.float32(x)) ** 2 + (points[1, c] - np.float32(y)) ** 2
+        squared_km[c] = (squared + (points[2, c] - np.float32(z)) ** 2) * np.float32(EARTH_KM**2)
+
+
+@part
+def _probability_within(beliefs: np.ndarray, spreads: np.ndarray, squared_km: np.ndarray, radius_km: float) -> float:
+    total, squared = np.float32(0), np.float32(radius_km * radius_km)
+    for c in range(len(beliefs)):
+        excess = squared - squared_km[c] - spreads[c]
+        total += beliefs[c] * (_ONE + excess / np.sqrt(excess * excess + np.float32(4) * squared * spreads[c]))
+    return float(total) / 2
+
+
+@kernel
+def best_points(mixture: Mixture) -> np.ndarray:
+    """The point of least expected square root of the distance, which may lie between candidates. NaN if none."""
+    found = np.full((len(mixture.beliefs), 3), np.nan, np.float32)
+    squared_km = np.empty(mixture.beliefs.shape[1], np.float32)
+    for text in range(len(found)):
+        points, beliefs, spreads = mixture.points[text], mixture.beliefs[text], mixture.squared_spreads[text]
+        best, least = -1, np.float32(np.inf)
+        for a in range(len(beliefs)):
+            if beliefs[a] > 0.02:
+                _measure(points, points[0, a], points[1, a], points[2, a], squared_km)
+                risk = np.float32(0)
+                for c in range(len(beliefs)):
+                    risk += beliefs[c] * np.sqrt(np.sqrt(squared_km[c] + spreads[c]))
+                if risk < least:
+                    best, least = a, risk
+        if best < 0:
+            continue
+        x, y, z = float(points[0, best]), float(points[1, best]), float(points[2, best])
+        for _ in range(4):
+            _measure(points, x, y, z, squared_km)
+            x = y = z = 0.0
+            for c in range(len(beliefs)):
+                root = np.sqrt(np.sqrt(squared_km[c] + spreads[c]))
+                pull = np.float64(beliefs[c] / (root * root * root))
+                x, y, z = x + pull * points[0, c], y + pull * points[1, c], z + pull * points[2, c]
+            length = np.sqrt(x * x + y * y + z * z)
+            x, y, z = x / length, y / length, z / length
+        found[text, 0], found[text, 1], found[text, 2] = x, y, z
+    return found
+
+
+@kernel
+def radii_km(mixture: Mixture, centres: np.ndarray, probability: float) -> np.ndarray:
+    """The radius of the circle around each centre that holds this much belief."""
+    found, squared_km = np.empty(len(centres)), np.empty(mixture.beliefs.shape[1], np.float32)
+    for text in range(len(centres)):
+        _measure(mixture.points[text], centres[text, 0], centres[text, 1], centres[text, 2], squared_km)
+        low, high = _LEAST_SPREAD_KM, 2 * EARTH_KM
+        for _ in range(12):
+            middle = np.sqrt(low * high)
+            inside = _probability_within(mixture.beliefs[text], mixture.squared_spreads[text], squared_km, middle)
+            low, high = (middle, high) if inside < probability else (low, middle)
+        found[text] = high
+    return found
+
+
+@kernel
+def probabilities_within(mixture: Mixture, centres: np.ndarray, radius_km: np.ndarray) -> np.ndarray:
+    found, squared_km = np.empty(len(centres)), np.empty(mixture.beliefs.shape[1], np.float32)
+    for text in range(len(centres)):
+        _measure(mixture.points[text], centres[text, 0], centres[text, 1], centres[text, 2], squared_km)
+        found[text] = _probability_within(
+            mixture.beliefs[text], mixture.squared_spreads[text], squared_km, radius_km[text]
+        )
+    return found
+
+
+@kernel
+def alternatives(mixture: Mixture, centres: np.ndarray) -> np.ndarray:
+    """The likeliest candidates that are apart from the answer and each other, with the belief of those around them."""
+    found = np.full((len(centres), ALTERNATIVES, 4), np.nan, np.float32)
+    left, squared_km = np.empty(mixture.beliefs.shape[1], np.float32), np.empty(mixture.beliefs.shape[1], np.float32)
+    for text in range(len(centres)):
+        points, spreads, count = mixture.points[text], mixture.squared_spreads[text], 0
+        x, y, z, reach = centres[text, 0], centres[text, 1], centres[text, 2], np.float32(_NEAREST_ALTERNATIVE_KM**2)
+        for c in range(len(left)):
+            left[c] = mixture.beliefs[text, c]
+        for turn in range(ALTERNATIVES + 1):
+            _measure(points, x, y, z, squared_km)
+            gathered, best = np.float32(0), 0
+            for c in range(len(left)):
+                if squared_km[c] <= max(reach, 4 * spreads[c]):
+                    gathered, left[c] = gathered + left[c], 0
+            if turn and gathered >= _FAINTEST_ALTERNATIVE:
+                at = count
+                while at and found[text, at - 1, 3] < gathered:
+                    for k in range(4):
+                        found[text, at, k] = found[text, at - 1, k]
+                    at -= 1
+                found[text, at, 0], found[text, at, 1], found[text, at, 2], found[text, at, 3] = x, y, z, gathered
+                count += 1
+            for c in range(len(left)):
+                best = c if left[c] > left[best] else best
+            x, y, z = points[0, best], points[1, best], points[2, best]
+            apart = (x - centres[text, 0]) ** 2 + (y - centres[text, 1]) ** 2 + (z - centres[text, 2]) ** 2
+            reach = np.float32(max(_NEAREST_ALTERNATIVE_KM**2, apart * (EARTH_KM / 5) ** 2))
+    return found
