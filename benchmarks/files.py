@@ -9,13 +9,13 @@ import os
 import random
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import psycopg
 
+from benchmarks.scratch_store import scratch_store
+from benchmarks.tables import print_table, timed
 from geostore import embedded
 
 BARE_TABLE = """
@@ -47,12 +47,6 @@ def copy_in(connection: psycopg.Connection, path: Path) -> None:
             copy.write(block)
 
 
-def seconds_of(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def run_command(*arguments: object) -> tuple[float, float]:
     """Seconds and peak megabytes."""
     start = time.perf_counter()
@@ -66,21 +60,25 @@ def run_command(*arguments: object) -> tuple[float, float]:
 def measure(folder: Path, rows: int, formats: list[str]) -> None:
     source = folder / "synthetic.csv"
     write_synthetic_csv(source, rows)
-    run_command("status")  # starts the servers and makes the schema
     with psycopg.connect(embedded.ensure_servers()[0], autocommit=True) as connection:
         connection.execute(BARE_TABLE)
-        copy_seconds = seconds_of(lambda: copy_in(connection, source))
+        copy_seconds, _ = timed(copy_in, connection, source)
         connection.execute("DROP TABLE bare")
         connection.execute("CHECKPOINT")
     results = {"`add`": run_command("add", source, "-c", "synthetic")}
     results["`add` again, unchanged"] = run_command("add", source, "-c", "synthetic")
     for extension in formats:
         results[f"`export` to .{extension}"] = run_command("export", "-c", "synthetic", "-o", folder / f"a.{extension}")
-    print(f"| {rows:,} synthetic rows, {source.stat().st_size / 1e6:.0f} MB | seconds | times the COPY | peak MB |")
-    print("|---|---|---|---|")
-    print(f"| bare `COPY` into a table with a key and a spatial index | {copy_seconds:.1f} | 1.00 | |")
-    for name, (seconds, megabytes) in results.items():
-        print(f"| {name} | {seconds:.1f} | {seconds / copy_seconds:.2f} | {megabytes:.0f} |")
+    print_table(
+        [f"{rows:,} synthetic rows, {source.stat().st_size / 1e6:.0f} MB", "seconds", "times the COPY", "peak MB"],
+        [
+            ["bare `COPY` into a table with a key and a spatial index", f"{copy_seconds:.1f}", "1.00", ""],
+            *(
+                [name, f"{seconds:.1f}", f"{seconds / copy_seconds:.2f}", round(megabytes)]
+                for name, (seconds, megabytes) in results.items()
+            ),
+        ],
+    )
 
 
 def main() -> None:
@@ -88,14 +86,8 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--formats", default="csv,geojson,gpkg,parquet", help="the extensions to export to")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        for name in ("GEOSTORE_DATABASE_URL", "GEOSTORE_REDIS_URL"):
-            os.environ.pop(name, None)
-        os.environ["GEOSTORE_HOME"] = str(Path(folder, "home"))
-        try:
-            measure(Path(folder), arguments.rows, arguments.formats.split(","))
-        finally:
-            embedded.stop()
+    with scratch_store() as (_, folder):
+        measure(folder, arguments.rows, arguments.formats.split(","))
 
 
 if __name__ == "__main__":

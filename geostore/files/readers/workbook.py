@@ -32,7 +32,7 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
         raise InputError("it has a password: save a copy without one") from None
     tables = {}
     for name in [named(options.sheet, workbook.sheet_names, "sheet")] if options.sheet else _visible_sheets(workbook):
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is not None:
             with suppress(InputError):
                 tables[name] = grid_table(partial(_grid, sheet), f"sheet {name}", blank=None)
