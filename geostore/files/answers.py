@@ -64,9 +64,9 @@ class ReturnedAnswers:
         has_both = "geo_lat" in found and "geo_lon" in found
         self._columns = PositionReader([found["geo_lat"], found["geo_lon"]]) if has_both else None
 
-    def apply(self, rows: Rows, own: Positions) -> set[int]:
-        """Put corrections and given geometries into `own`, and return the indexes of the corrections."""
-        moved = set()
+    def apply(self, rows: Rows, own: Positions) -> tuple[set[int], set[int]]:
+        """Put corrections and given geometries into `own`. Returns the indexes of moved rows, and of echoed ones."""
+        moved, echoed = set(), set()
         sources, checks = (self._cells(name, rows) for name in ("geo_source", "geo_check"))
         shapes, typed = _points(self._geometry, rows), _points(self._columns, rows)
         for index, (source, check, shape, point) in enumerate(zip(sources, checks, shapes, typed, strict=True)):
@@ -77,11 +77,15 @@ class ReturnedAnswers:
                 moved.add(index)
                 own.problems.pop(index, None)
                 own.lats[index], own.lons[index] = changed[0]
-            elif source == "given" and shape and own.lats[index] is None and index not in own.problems:
+            elif source == "given" and shape:
+                echoed.add(index)
+                own.problems.pop(index, None)
                 own.lats[index], own.lons[index] = shape
             elif source == "predicted" and _is_copy(own.lats[index], own.lons[index], written):
                 own.lats[index] = own.lons[index] = None
-        return moved
+            if own.lats[index] is None:
+                echoed.add(index)
+        return moved, echoed
 
     def _cells(self, name: str, rows: Rows) -> list[Any]:
         return self._found[name].cells(rows) if name in self._found else [None] * len(rows)

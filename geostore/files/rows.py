@@ -18,6 +18,7 @@ class Row(NamedTuple):
     within: str | None = None  # the row's own country or region, which confines its answer
     moved: bool = False  # the position is a prediction that someone moved, and so a correction
     problem: str | None = None  # why the row is rejected
+    echoed: bool = False  # it is from an earlier output, and so its position, or lack of one, is no news to the store
 
 
 class Source(Protocol):

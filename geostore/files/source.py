@@ -55,7 +55,7 @@ class TableSource:
 
     def _rows(self, batch: Batch, positions: Positions, needs_text: bool) -> list[Row]:
         meaning, cells = self.meaning, batch.rows
-        moved = meaning.answers.apply(cells, positions) if meaning.answers else set()
+        moved, echoed = meaning.answers.apply(cells, positions) if meaning.answers else (set(), set())
         titles = self._text([meaning.words.title] if meaning.words.title else [], cells, " ")
         texts = self._text(meaning.words.text, cells, "\n")
         if meaning.words.places:
@@ -81,6 +81,7 @@ class TableSource:
             _regions(meaning.within, cells) if meaning.within else repeat(None),
             map(moved.__contains__, range(len(cells))) if moved else repeat(False),
             reasons,
+            map(echoed.__contains__, range(len(cells))) if echoed else repeat(False),
         )
         # As Row._make, without a Python call for each row.
         return list(map(tuple.__new__, repeat(Row), zip(*columns, strict=False)))
