@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 NO_COLUMN = "none"  # as the id, title or position: there is no such column, whatever the names suggest
-_ONE_COLUMN = ("id", "title", "lat", "lon", "position", "uncertainty", "within_column")
+_ONE_COLUMN = ("id", "title", "lat", "lon", "position", "uncertainty", "within_column", "group_by")
 
 
 class ReadOptions(NamedTuple):

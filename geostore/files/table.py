@@ -1,7 +1,6 @@
 """An input as plain cells, before anything is known of what its columns mean."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
@@ -9,6 +8,7 @@ from geostore.files.limits import check_column_count
 from geostore.files.options import ReadOptions
 
 BATCH_ROWS = 2_000
+_BATCH_CHARACTERS = 4_000_000
 
 
 class Batch(NamedTuple):
@@ -28,12 +28,22 @@ class Table(NamedTuple):
     is_plain_text: bool = False  # its markup is gone already, so what looks like a tag is text
 
 
-def in_batches(entries: Iterable[tuple[int, Sequence[Any], str | None]], size: int = BATCH_ROWS) -> Iterator[Batch]:
-    """Gather entries of line, cells and problem."""
-    entries = iter(entries)
-    while part := list(islice(entries, size)):
-        lines, rows, problems = zip(*part, strict=True)
-        yield Batch(lines, rows, {index: problem for index, problem in enumerate(problems) if problem})
+def in_batches(entries: Iterable[tuple[int, Sequence[Any], str | None]]) -> Iterator[Batch]:
+    """Gather entries of line, cells and problem. Long documents make short batches."""
+    lines: list[int] = []
+    rows: list[Sequence[Any]] = []
+    problems, characters = {}, 0
+    for line, cells, problem in entries:
+        if problem:
+            problems[len(rows)] = problem
+        lines.append(line)
+        rows.append(cells)
+        characters += sum([len(cell) for cell in cells if type(cell) is str])
+        if len(rows) >= BATCH_ROWS or characters >= _BATCH_CHARACTERS:
+            yield Batch(lines, rows, problems)
+            lines, rows, problems, characters = [], [], {}, 0
+    if rows:
+        yield Batch(lines, rows, problems)
 
 
 def distinct_names(names: Iterable[Any], taken: Iterable[str] = (), key: Callable[[str], str] = str) -> list[str]:

@@ -18,7 +18,6 @@ from geostore.files.streams import encoding_of, text_chunks, undecodable
 from geostore.files.table import Table, in_batches
 from geostore.files.values import has_surrogate, storable
 
-_BATCH_DOCUMENTS = 50
 _HTML_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
 _MARKDOWN_TITLE = re.compile(r"""^(?:# +|title: *)["']?(.+?)["'\r]*$""", re.MULTILINE)
 
@@ -42,7 +41,7 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
             yield number, list(map(storable, cells)), problem and storable(f"{name}: {problem}")
 
     known = ReadOptions(id="id", title="title", text=("text",), position=NO_COLUMN)
-    batches = spooled(in_batches(entries(), _BATCH_DOCUMENTS), cleanup)
+    batches = spooled(in_batches(entries()), cleanup)
     return Table(["id", "title", "text"], batches, known=known, is_plain_text=True)
 
 

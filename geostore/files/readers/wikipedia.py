@@ -27,7 +27,6 @@ LINKS_PER_ARTICLE = 200
 _TASK_CHARACTERS = 500_000
 _PARALLEL_FROM_BYTES = 1_000_000
 _REDIRECT_HOPS = 3
-_BATCH_ARTICLES = 200
 
 _SCHEMA = """
 CREATE TABLE articles (key TEXT, id TEXT, title TEXT, text TEXT, lat REAL, lon REAL);
@@ -66,9 +65,7 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
             yield number, [*cells, "\n".join(anchors), "\n".join(contexts)], None
 
     known = ReadOptions(id="id", title="title", text=("text",), lat="lat", lon="lon")
-    return Table(
-        COLUMNS, lambda: in_batches(entries(), _BATCH_ARTICLES), detail=detail, known=known, is_plain_text=True
-    )
+    return Table(COLUMNS, lambda: in_batches(entries()), detail=detail, known=known, is_plain_text=True)
 
 
 def _positions_and_targets(path: Path, geo_tags: str | None, jobs: int) -> tuple[dict[str, LatLon], dict[str, str]]:
