@@ -1,0 +1,1 @@
+"""The HTTP interface and the map: a thin layer over the client."""

@@ -1,0 +1,43 @@
+"""The application: its routes behind its guard."""
+
+import re
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.staticfiles import StaticFiles
+
+from geostore.client import Client
+from geostore.errors import InputError
+from geostore.web import problems
+from geostore.web.backend import Backend
+from geostore.web.guard import MAX_BODY_BYTES, Guard
+from geostore.web.routes import backdrop, jobs, learning, locating, pages, results, state
+
+_TILE_URL = re.compile(r"https?://[\w.-]+(:\d+)?/(?=.*\{z\})(?=.*\{x\})(?=.*\{y\})\S+", re.ASCII)
+_DESCRIPTION = f"""Learns from documents that have coordinates and puts the rest on the [map](/).
+
+Bodies are JSON of at most {MAX_BODY_BYTES // 1_000_000} MB. A refusal has `detail`, and the `field` at fault."""
+
+
+def create_app(client: Client, token: str | None, basemap: str) -> Guard:
+    if not _TILE_URL.fullmatch(basemap):
+        raise InputError("A basemap is the URL of raster tiles, such as https://tiles.example.org/{z}/{x}/{y}.png.")
+    app = FastAPI(
+        title="geostore",
+        version=version("geostore"),
+        description=_DESCRIPTION,
+        docs_url=None,  # FastAPI's own pages load their scripts from another host
+        redoc_url=None,
+        responses=problems.DOCUMENTED,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.backend, app.state.basemap = Backend(client), basemap
+    problems.handle_in(app)
+    for routes in (locating, jobs, results, learning, state, backdrop, pages):
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=pages.STATIC_FOLDER))
+    if token:
+        description = app.openapi()
+        description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        description["security"] = [{"token": []}]
+    return Guard(app, token)

@@ -1,0 +1,139 @@
+"""Corrections, and the training that learns from them."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from geostore.client import Client
+from geostore.errors import GeostoreError, InputError
+from geostore.methods.settings import choose_settings
+from geostore.store import models, trainings
+from geostore.store.database import Connection
+from geostore.web import values
+from geostore.web.backend import backend_of, follow
+from geostore.web.encoding import Json
+from geostore.web.problems import Refusal
+from geostore.web.routes.jobs import WaitParameter
+
+router = APIRouter(tags=["Correct and train"])
+
+
+class InCollection(values.Strict):
+    collection: values.Name
+
+
+class OneDocument(InCollection):
+    id: values.Id
+
+
+class Correction(OneDocument):
+    lat: values.Latitude
+    lon: values.Longitude
+    author: values.Name = Field("http", description="Who corrected it, for the history.")
+
+
+class Change(BaseModel):
+    changed: bool
+
+
+class TrainingOrder(InCollection):
+    method: values.Name | None = Field(None, description="By default, the one that the collection remembers.")
+    preset: values.Name | None = None
+    full: bool = Field(False, description="Learn everything anew.")
+
+
+class Training(BaseModel):
+    id: int | None = Field(description="Of the training, and of the model it makes. Null if nothing had changed.")
+    state: Literal["waiting", "training", "done", "failed"]
+    steps_done: int
+    steps: int = Field(description="Those known so far.")
+    note: str | None
+
+
+_NOTHING_NEW = {"id": None, "state": "done", "steps_done": 0, "steps": 0, "note": "There was nothing new to learn."}
+
+
+@router.post("/corrections", response_model=Change)
+async def correct(correction: Correction, request: Request) -> Response:
+    """Put a document at a position, which makes it an example. The next training learns it."""
+    return await _change(request, correction, lambda client: client.correct(**correction.model_dump()))
+
+
+@router.delete("/corrections", response_model=Change)
+async def undo_correction(document: Annotated[OneDocument, Query()], request: Request) -> Response:
+    """Take back a document's latest correction."""
+    attempted = False
+
+    def undo(client: Client) -> bool:
+        nonlocal attempted
+        if attempted:  # The first attempt may have committed, and a second would take back another.
+            raise GeostoreError("The connection to PostgreSQL broke: see whether the correction stands, and try again.")
+        with client.session.connected() as connection:
+            connection.execute("SELECT")
+        attempted = True
+        return client.undo_correction(document.collection, document.id)
+
+    return await _change(request, document, undo)
+
+
+@router.post("/train", status_code=202, response_model=Training)
+async def train(order: TrainingOrder, request: Request, wait_s: WaitParameter = 0) -> Response:
+    """Have the workers learn what has changed. Locating goes on meanwhile."""
+
+    def start(client: Client) -> models.Version | None:
+        for field, choice in (("method", (order.method, None)), ("preset", (order.method, order.preset))):
+            try:
+                choose_settings(*choice)
+            except InputError as error:
+                raise Refusal(422, f"{field}: {error}", field) from None
+        return client.train(**order.model_dump(), wait=False)
+
+    version = await backend_of(request).call("writes", start, order.collection)
+    if version is None:
+        return Json(_NOTHING_NEW, 202)
+    return Json(await _follow(request, version.id, wait_s), 202, {"Location": f"/trainings/{version.id}"})
+
+
+@router.get("/trainings/{id}", response_model=Training)
+async def follow_training(
+    id: Annotated[int, Path(ge=1, lt=2**31)], request: Request, wait_s: WaitParameter = 0
+) -> Response:
+    """How far a training is."""
+    training = await _follow(request, id, wait_s)
+    if training["id"] is None:
+        raise Refusal(404, "There is no such training: it found nothing to learn, or its model was pruned.", "id")
+    return Json(training)
+
+
+@router.post("/refresh", status_code=202)
+async def refresh(wanted: InCollection, request: Request) -> Response:
+    """Queue again the results of older models. Answers with how many were `queued`."""
+    name = wanted.collection
+    return Json({"queued": await backend_of(request).call("writes", lambda client: client.refresh(name), name)}, 202)
+
+
+@router.get("/models")
+async def model_versions(wanted: Annotated[InCollection, Query()], request: Request) -> Response:
+    """A collection's `models`, with their settings and errors."""
+    name = wanted.collection
+    return Json({"models": await backend_of(request).call("reads", lambda client: client.models.versions(name), name)})
+
+
+async def _change(request: Request, document: OneDocument, work: Any) -> Response:
+    try:
+        return Json({"changed": await backend_of(request).call("writes", work, document.collection)})
+    except InputError:  # Every other value has been checked.
+        raise Refusal(404, f"There is no document {document.id!r} in {document.collection!r}.", "id") from None
+
+
+async def _follow(request: Request, training_id: int, wait_s: float) -> dict[str, Any]:
+    def read(connection: Connection) -> dict[str, Any]:
+        version = models.by_id(connection, training_id)
+        if version is None:
+            return _NOTHING_NEW
+        _, done, known = trainings.progress(connection, training_id)
+        state = "done" if version.state == "ready" else version.state
+        return {"id": version.id, "state": state, "steps_done": done, "steps": known, "note": version.note}
+
+    return await follow(lambda: backend_of(request).query("reads", read), wait_s)

@@ -1,0 +1,79 @@
+"""Texts in, answers out, with nothing stored."""
+
+from typing import Annotated, Any, Self
+
+from fastapi import APIRouter, Body, Request, Response
+from pydantic import BaseModel, Field, model_validator
+
+from geostore.client import Client, checks
+from geostore.errors import InputError
+from geostore.web import values
+from geostore.web.backend import backend_of
+from geostore.web.encoding import Json, Placement
+from geostore.web.problems import Refusal
+
+MAX_EXPLAINED = 100
+_QUICK_CHARACTERS = 100_000
+
+router = APIRouter(tags=["Locate"])
+
+
+class Question(values.Strict):
+    text: values.Text | None = Field(None, description="One text. Its first line is its title.")
+    texts: list[values.Text] | None = Field(None, max_length=values.MAX_DOCUMENTS, fail_fast=True)
+    collection: values.Name | None = Field(None, description="Whose model answers. With none, the starter does.")
+    max_radius_km: values.Kilometres | None = Field(None, description="Vaguer answers are withheld.")
+    within: values.Within | None = Field(None, description="Country codes, or a box as west,south,east,north.")
+    explain: bool = Field(False, description="Add the words, places and examples that decided.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.text is not None and self.texts is not None:
+            raise Refusal(422, "Give `text` or `texts`, not both.", "texts")
+        if self.text is None and self.texts is None:
+            raise Refusal(422, "Give one text as `text`, or a list as `texts`.", "text")
+        if self.explain and len(self.texts or ()) > MAX_EXPLAINED:
+            raise Refusal(422, f"At most {MAX_EXPLAINED} texts can be explained in one request.", "explain")
+        return self
+
+
+class Answer(Placement):
+    lat: float | None
+    lon: float | None
+    explanation: dict[str, list[dict[str, Any]]] | None = Field(
+        None, description="`words`, `places` and `similar`. Spans count Unicode code points."
+    )
+
+
+class Answers(BaseModel):
+    answers: list[Answer] = Field(description="In the order of the texts.")
+
+
+_EXAMPLES: dict[str, Any] = {
+    "One text": {"value": {"text": "Flooding closed the road north of Tromsø."}},
+    "A batch": {"value": {"texts": ["A ferry from Piraeus", "Snow in Sapporo"]}},
+}
+
+
+@router.post("/locate", response_model=Answer | Answers)
+async def locate(question: Annotated[Question, Body(openapi_examples=_EXAMPLES)], request: Request) -> Response:
+    """Locate one text, or a batch, and store nothing. All answers of a request come from one model."""
+    texts = [question.text] if question.text is not None else question.texts or []
+
+    def answer(client: Client) -> Response:
+        try:
+            checks.confinement(None, question.within)
+        except InputError as error:
+            raise Refusal(422, f"within: {error}", "within") from None
+        answers = client.locate_many(
+            texts,
+            question.collection,
+            max_radius_km=question.max_radius_km,
+            within=question.within,
+            explain=question.explain,
+            in_process=True,
+        )
+        return Json(answers[0] if question.texts is None else {"answers": answers})
+
+    is_quick = len(texts) <= 10 and sum(map(len, texts)) <= _QUICK_CHARACTERS
+    return await backend_of(request).call("texts" if is_quick else "batches", answer, question.collection)

@@ -1,0 +1,229 @@
+"""The map in a real browser."""
+
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks import villages
+
+MARKUP = '<script>window.ran = 1</script><img src="x" onerror="window.ran = 1">'
+WIDE, NARROW = {"width": 900, "height": 620}, {"width": 360, "height": 700}
+PATIENCE_MS = 120_000
+
+
+@pytest.fixture(scope="module")
+def browser(system_program):
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        # Only loopback resolves, as on a machine that is offline.
+        flags = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=system_program("chromium"), args=flags)
+
+
+@pytest.fixture
+def visit(browser, url):
+    """Opens a page. Afterwards, no script may have failed, and nothing may have been asked of another host."""
+    context = browser.new_context(viewport=WIDE, reduced_motion="reduce")
+    context.set_default_timeout(PATIENCE_MS)
+    faults, asked, allowed = [], [], ["blob:", "data:"]
+    context.on("request", lambda request: asked.append(request.url))
+    context.on("weberror", lambda error: faults.append(error.error.stack))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+
+    def open_page(server=url, path="/", viewport=WIDE, also=(), **choices):
+        allowed.extend([f"{server}/", *also])
+        page = context.new_page()
+        page.set_viewport_size(viewport)
+        page.goto(f"{server}{path}#{urlencode(choices)}")
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []
+    assert [address for address in asked if not address.startswith(tuple(allowed))] == []
+
+
+def on_map(page, expression):
+    return page.evaluate(f"async () => {{ const {{ map }} = await import('/static/main.js'); return {expression}; }}")
+
+
+def until(page, expression):
+    for _ in range(PATIENCE_MS // 100):
+        if on_map(page, f"Boolean({expression})"):
+            return
+        page.wait_for_timeout(100)
+    pytest.fail(f"Never true: {expression}")
+
+
+def drawn(layer):
+    return f"map.queryRenderedFeatures({{ layers: ['{layer}'] }})"
+
+
+def pixel_of(page, lat, lon):
+    until(page, "map.loaded() && !map.isMoving()")
+    corner, point = page.locator("#map").bounding_box(), on_map(page, f"map.project([{lon}, {lat}])")
+    return corner["x"] + point["x"], corner["y"] + point["y"]
+
+
+def test_locate_a_pasted_text_on_a_narrow_screen(visit, trained):
+    page = visit(collection=trained, viewport=NARROW)
+    until(page, f"{drawn('land')}.length")
+    page.get_by_role("tab", name="Locate").click()
+    name, lat, lon = villages.village(5)
+    page.get_by_label("Text to locate").fill(f"🙂🙂 Snow in {name} {MARKUP}")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#answer .radius")).to_contain_text("±")
+    expect(page.locator("#answer .text")).to_contain_text(MARKUP)
+    assert name in page.locator("#answer mark").all_inner_texts()
+    until(page, f"{drawn('circle')}.length")
+    assert on_map(page, f"map.getBounds().contains([{lon}, {lat}])")
+    assert page.evaluate("[document.documentElement.scrollWidth, window.ran]") == [NARROW["width"], None]
+
+
+def test_search_filter_and_inspect(visit, trained, read_all):
+    page = visit(collection=trained)
+    until(page, f"{drawn('points')}.length >= 220 && {drawn('labels')}.length")
+    page.keyboard.press("/")
+    page.keyboard.type("q7\n")
+    expect(page.locator("#browse-list .entry")).to_have_count(1)
+    until(page, f"{drawn('points')}.length === 1 && map.getZoom() > 10")
+    (result,) = read_all("/results", collection=trained, search="q7")
+    page.mouse.click(*pixel_of(page, *result["geometry"]["coordinates"][::-1]))
+
+    detail = page.locator("#detail")
+    expect(detail.locator(".text")).to_have_text(result["properties"]["excerpt"])
+    expect(detail.locator(".chips")).to_contain_text(villages.village(7)[0])
+    expect(page.locator("#map .rank")).to_have_count(len(result["properties"]["alternatives"]))
+    until(page, f"{drawn('circle')}.length")
+    detail.locator(".entry:has(.ring)").first.click()
+    expect(detail.locator(".verdict")).to_contain_text("example")
+
+    page.keyboard.press("Escape")
+    page.get_by_label("Radius").press("Home")
+    expect(page.locator("#browse-list")).to_have_text("Nothing in view matches.")
+    until(page, f"{drawn('points')}.length === 0")
+
+
+def test_drag_the_least_sure_to_its_place_then_train(visit, store, read_all):
+    documents = [{"id": "sure", "text": "The old town of Tallinn, Estonia"}, {"id": "vague", "text": "In Brazil"}]
+    collection = store(documents)
+    page = visit(collection=collection, tab="review")
+    expect(page.locator("#review-list .entry b")).to_have_text(["In Brazil", "The old town of Tallinn, Estonia"])
+    page.locator("#review-list .entry").first.click()
+    expect(page.locator(".pin.movable")).to_be_visible()
+    (before,) = read_all("/results", collection=collection, search="Brazil")
+    start, end = pixel_of(page, *before["geometry"]["coordinates"][::-1]), pixel_of(page, -8, -45)
+    page.mouse.move(start[0], start[1] - 20)
+    page.mouse.down()
+    page.mouse.move(end[0], end[1] - 20, steps=3)
+    page.mouse.up()
+    expect(page.locator("#detail .verdict")).to_contain_text("corrected by map")
+    (after,) = read_all("/results", collection=collection, search="Brazil")
+    assert after["properties"]["source"] == "given"
+    assert after["geometry"]["coordinates"] == pytest.approx([-45, -8], abs=0.5)
+
+    page.get_by_role("button", name="Train on 1 change").click()
+    expect(page.locator("#train")).to_be_hidden()
+    page.get_by_role("button", name="Undo the correction").click()
+    expect(page.locator("#detail .verdict")).to_contain_text("predicted")
+    expect(page.locator("#counts")).to_have_text("0 examples · 2 predicted · 0 unlocated")
+
+
+def test_place_an_unlocated_document_by_keyboard_alone(visit, store, read_all):
+    collection = store([{"id": "lost", "text": "qwxz vbnk"}])
+    page = visit(collection=collection)
+    keys = page.keyboard
+
+    def tab_to(target):
+        expect(target).to_be_visible()
+        for _ in range(20):
+            keys.press("Tab")
+            if target.evaluate("node => node === document.activeElement"):
+                return
+        pytest.fail(f"Tab never reaches {target}")
+
+    expect(page.locator("#browse-list .empty")).to_be_visible()
+    tab_to(page.get_by_role("tab", name="Browse"))
+    keys.press("ArrowRight")
+    tab_to(page.get_by_label("Least sure"))
+    keys.press("ArrowRight")
+    tab_to(page.locator("#review-list .entry"))
+    keys.press("Enter")
+    tab_to(page.get_by_label("Move to"))
+    keys.type("-17.5, 179.99\n")
+    tab_to(page.get_by_role("button", name="Drop a pin"))
+    for key in ("Enter", "Shift+ArrowRight", "Enter"):
+        keys.press(key)
+    expect(page.locator("#detail .verdict")).to_contain_text("corrected by map")
+    lon, lat = read_all("/results", collection=collection)[0]["geometry"]["coordinates"]
+    assert lat == pytest.approx(-17.5, abs=0.001)
+    assert -180 < lon < -179
+
+
+def test_markup_shows_as_text_everywhere(visit, store):
+    collection = store([{"id": MARKUP, "title": MARKUP, "text": f"Oslo, Norway {MARKUP}"}], f"{MARKUP} notes")
+    page = visit(collection=collection)
+    expect(page.locator("#browse-list .entry b")).to_have_text(MARKUP)
+    until(page, f"{drawn('points')}.length === 1 && map.getZoom() > 10")
+    centre = on_map(page, "map.getCenter()")
+    page.mouse.move(*pixel_of(page, centre["lat"], centre["lng"]))
+    expect(page.locator("#tooltip")).to_have_text(MARKUP)
+    page.locator("#browse-list .entry").click()
+    expect(page.locator("#detail mark").first).to_have_text(re.compile("Oslo"))
+    expect(page.locator("#detail h2")).to_have_text(MARKUP)
+    expect(page.locator("#detail .text")).to_have_text(f"Oslo, Norway {MARKUP}")
+    expect(page.locator("#collection option:checked")).to_have_text(collection)
+    assert page.locator("body script, img[src=x]").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_many_results_are_cells_and_a_pile_is_a_list(visit, store):
+    grid = [{"id": n, "text": "x", "lat": 1 + n // 80 / 10, "lon": 1 + n % 80 / 10} for n in range(5600)]
+    page = visit(collection=store([*grid, {"id": "twin", "text": "y", "lat": 1, "lon": 1}]))
+    until(page, "map.getZoom() > 4")
+    on_map(page, "void map.jumpTo({ zoom: 1 })")
+    expect(page.locator("#ramp")).to_be_visible()
+    counts = f"new Map({drawn('cells')}.map(({{ properties }}) => [properties.cell, properties.count])).values()"
+    until(page, f"[...{counts}].reduce((sum, count) => sum + count, 0) === 5601")
+    on_map(page, "void map.jumpTo({ center: [1, 1], zoom: 10 })")
+    until(page, f"{drawn('points')}.length")
+    page.mouse.click(*pixel_of(page, 1, 1))
+    expect(page.locator("#browse h2")).to_have_text("2 documents here")
+
+
+def test_the_token_is_asked_for_and_only_the_switch_calls_the_basemap(visit, start_server, trained, token):
+    heard = []
+
+    class Tiles(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(self.headers)
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Tiles) as tiles:
+        threading.Thread(target=tiles.serve_forever, daemon=True).start()
+        host = f"http://127.0.0.1:{tiles.server_port}/"
+        with start_server("--basemap", host + "{z}/{x}/{y}.png", token=token) as server:
+            page = visit(server, also=[host], collection=trained)
+            for attempt in ("wrong", token):
+                page.get_by_label("Token").fill(attempt)
+                page.keyboard.press("Enter")
+                expect(page.get_by_text("That is not the token.")).to_be_visible(visible=attempt == "wrong")
+            until(page, f"{drawn('points')}.length && {drawn('land')}.length")
+            assert heard == []
+            page.get_by_label("Streets").check()
+            expect(page.locator("#notice")).to_contain_text("street tiles cannot be loaded")
+            page.close()
+        tiles.shutdown()
+    assert heard
+    assert token not in "".join(map(str, heard))
+
+
+def test_the_openapi_page_works_offline(visit):
+    page = visit(path="/docs")
+    page.locator(".opblock-summary-path", has_text="/locate").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"NO"')
