@@ -9,7 +9,7 @@ import click
 from geostore.cli._terminal import counted, say
 
 if TYPE_CHECKING:
-    from geostore.jobs.loading import Load
+    from geostore.jobs.load import Load
     from geostore.store.models import Version
 
 ROWS_REJECTED = 3  # the exit status

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from geostore.client import checks, waiting
 from geostore.client.models import settings_for
@@ -12,19 +12,17 @@ from geostore.client.session import Session
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.files.rows import OutputRow, Source
+from geostore.jobs.load import Load
 from geostore.store import collections, examples, queue, results
 from geostore.store.database import snapshot
 from geostore.store.models import Version
-
-if TYPE_CHECKING:
-    from geostore.jobs.loading import Load
 
 
 class Geocoded(NamedTuple):
     collection: str
     examples: int
-    loads: list["Load"]
-    training_loads: list["Load"]
+    loads: list[Load]
+    training_loads: list[Load]
     trained: Version | None  # the new model, if there was anything to learn
 
 
@@ -33,7 +31,7 @@ class FileMethods:
 
     session: Session
 
-    def preview(self, *sources: Any, options: ReadOptions | None = None) -> list["Load"]:
+    def preview(self, *sources: Any, options: ReadOptions | None = None) -> list[Load]:
         """Count the rows of sources without storing them."""
         from geostore.jobs.loading import preview
 
@@ -47,7 +45,7 @@ class FileMethods:
         options: ReadOptions | None = None,
         sync: bool = False,
         update: bool = False,
-    ) -> list["Load"]:
+    ) -> list[Load]:
         """Store rows with a position as examples, and queue the rest. With no collection, the first source has its own.
 
         `sync` removes documents that their source no longer holds. `update` replaces those of other sources by id.
@@ -73,7 +71,7 @@ class FileMethods:
         sync: bool = False,
         update: bool = False,
         wait: bool = True,
-        on_stored: Callable[[list["Load"]], None] = lambda loads: None,
+        on_stored: Callable[[list[Load]], None] = lambda loads: None,
     ) -> Geocoded:
         """Add the sources and the list `train`, train if there is anything new, and wait for the sources' results."""
         from geostore.jobs import intake

@@ -3,28 +3,25 @@
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from geostore.client import checks
 from geostore.client.reporter import Progress
 from geostore.client.session import Session
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
+from geostore.jobs.load import Load
 from geostore.store import collections, places
 from geostore.store.database import Connection
-
-if TYPE_CHECKING:
-    from geostore.jobs.loading import Load
 
 
 class Places:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    def add(self, source: Any, collection: str | None = None, options: ReadOptions | None = None) -> "Load":
+    def add(self, source: Any, collection: str | None = None, options: ReadOptions | None = None) -> Load:
         """Store a source's names with their positions, in place of what it gave before. `added` counts the names."""
         from geostore.files.places import read_places
-        from geostore.jobs.loading import Load
 
         path = _file_identity(source)
         load, digest = Load(Path(path).name if path else "places"), sha256()

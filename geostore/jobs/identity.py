@@ -72,7 +72,7 @@ class _FirstLines:
         if len(self._hashes):
             hashes = _hashed(ids)
             places = self._hashes.searchsorted(hashes).clip(max=len(self._hashes) - 1)
-            for index in np.flatnonzero(self._hashes[places] == hashes):
+            for index in np.flatnonzero(self._hashes[places] == hashes).tolist():
                 self._recent[ids[index]] = int(self._lines[places[index]])
         return self._recent
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from geostore.files.rows import Source
 from geostore.jobs import scheduling
 from geostore.jobs.identity import Claim
-from geostore.jobs.loading import Load, Loader
+from geostore.jobs.load import Load
+from geostore.jobs.loading import Loader
 from geostore.store import collections, queue, sources, trainings
 from geostore.store.database import Connection, indexed_transaction
 

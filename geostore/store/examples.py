@@ -1,10 +1,11 @@
 """Examples: the documents that have a position from their source or from a person."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from geostore.store.database import Connection, copy_rows, key_array, value
-from geostore.store.documents import FULL_TEXT
+from geostore.store.documents import FULL_TEXT, Document
 
 _TYPES = {
     "key": "int8",
@@ -26,13 +27,19 @@ class Clock(NamedTuple):
     retired: int  # examples changed or deleted
 
 
-def add(connection: Connection, collection_id: int, positions: Sequence[tuple], cells: Sequence[int]) -> None:
-    """Make examples of new documents, each given as key, latitude, longitude and uncertainty."""
-    by_cell = sorted(range(len(cells)), key=cells.__getitem__)  # neighbours share index pages
-    rows = ((*positions[index], cells[index], collection_id, 1, "given") for index in by_cell)
+def rows_for(placed: Sequence[Document], cells: Sequence[int]) -> list[tuple]:
+    """What `add` takes for new documents with these cells. In order of cell, neighbours share index pages."""
+    rows = [
+        (d.key, d.lat, d.lon, d.uncertainty_km, cell, d.collection_id, 1, "given")
+        for d, cell in zip(placed, cells, strict=True)
+    ]
+    return sorted(rows, key=itemgetter(4))
+
+
+def add(connection: Connection, collection_id: int, rows: Sequence[tuple]) -> None:
     copy_rows(connection, "locations", _TYPES, rows)
     query = "INSERT INTO geostore.example_changes (collection_id, changed) VALUES (%s, %s)"
-    connection.execute(query, [collection_id, len(positions)])
+    connection.execute(query, [collection_id, len(rows)])
 
 
 def cells_of(connection: Connection, lat: Sequence[float], lon: Sequence[float]) -> list[int]:
