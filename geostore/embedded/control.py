@@ -82,6 +82,7 @@ def stop() -> bool:
 def _worker_request(layout: Layout) -> dict[str, Any]:
     environment = {
         "GEOSTORE_HOME": str(layout.home),
+        "GEOSTORE_CACHE": str(config.cache_dir()),
         "GEOSTORE_DATABASE_URL": layout.database_url,
         "GEOSTORE_REDIS_URL": layout.redis_url,
         "GEOSTORE_WORKERS": str(config.worker_processes()),
@@ -96,7 +97,6 @@ def _worker_request(layout: Layout) -> dict[str, Any]:
 def _start_supervisor(layout: Layout) -> None:
     from geostore.embedded import postgres
 
-    programs.install()
     print(f"Starting PostgreSQL and Redis in {layout.home}. They run until `geostore down`.", file=sys.stderr)
     postgres.ensure_cluster(layout)
     with layout.log("supervisor").open("ab") as log:
@@ -114,6 +114,7 @@ def _start_supervisor(layout: Layout) -> None:
 
 
 def _wait_until(is_ready: Callable[[], bool], layout: Layout, names: tuple[str, ...]) -> None:
+    programs.install()
     earlier = read_note(layout.state).get("failures", {})
     deadline = time.monotonic() + _PATIENCE_S
     while time.monotonic() < deadline:

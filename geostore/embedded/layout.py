@@ -39,6 +39,10 @@ class Layout:
         return self.sockets / "pg"
 
     @property
+    def postgres_socket(self) -> Path:
+        return self.postgres_sockets / ".s.PGSQL.5432"
+
+    @property
     def redis_socket(self) -> Path:
         return self.sockets / "redis.sock"
 
@@ -83,6 +87,10 @@ class Layout:
             raise GeostoreError(
                 f"Cannot use {error.filename} ({error.strerror}): set GEOSTORE_HOME to a folder that you can write to."
             ) from error
+
+    def secure_sockets(self) -> None:
+        """Before each start of a server, since a folder in /tmp may have gone, or been made anew by someone else."""
+        _make_private(self.sockets)
 
 
 def read_note(path: Path) -> dict[str, Any]:

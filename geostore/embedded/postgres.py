@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 
@@ -34,9 +35,10 @@ def ensure_cluster(layout: Layout) -> None:
 
 @contextmanager
 def launch(layout: Layout) -> Iterator[Launch]:
+    layout.secure_sockets()
     # No process of this server is left by now, but the id in a lock file may have gone to another process.
     (layout.data / "postmaster.pid").unlink(missing_ok=True)
-    (layout.postgres_sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
+    Path(f"{layout.postgres_socket}.lock").unlink(missing_ok=True)
     with unprivileged(layout.data, layout.postgres_sockets) as ((data, sockets), options):
         private = ["--listen_addresses=", "--port=5432", "--unix_socket_permissions=0700", "-k", sockets]
         yield Launch([str(programs.program("postgres")), "-D", data, *private], _environment(), options)

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from geostore.errors import GeostoreError
+
 _STEADY_AFTER_S = 20  # an exit before this is a failure to start
 _LONGEST_PAUSE_S = 5
 _LOG_LIMIT_BYTES = 10 << 20
@@ -30,6 +32,7 @@ class Supervised:
     folder: Path
     log: Path
     launch: Callable[[], AbstractContextManager[Launch]]
+    socket: Path | None = None  # A cleaner of /tmp may delete it, and only a restart brings it back.
     stop_signal: signal.Signals = signal.SIGTERM
     patience_s: float = 5
     failures: int = 0  # failures to start, in a row
@@ -56,6 +59,8 @@ class Supervised:
             self._start()
         elif self._process and time.monotonic() - self._started_at > _STEADY_AFTER_S:
             self.failures = 0
+            if self.socket and not self.socket.exists():
+                self.stop()
         with suppress(OSError):
             if self.log.stat().st_size > _LOG_LIMIT_BYTES:
                 self.log.write_bytes(self.log.read_bytes()[-_LOG_LIMIT_BYTES // 10 :])
@@ -88,7 +93,7 @@ class Supervised:
                     **launch.options,
                 )
             self._process = psutil.Process(self._child.pid)
-        except OSError as error:
+        except (OSError, GeostoreError) as error:
             self._note_exit(failed=True)
             with suppress(OSError), self.log.open("a") as log:
                 print(error, file=log)
@@ -109,7 +114,7 @@ class Supervised:
         _wait_for_exit(leftovers, self.patience_s)
 
     def _is_mine(self, process: psutil.Process) -> bool:
-        return process.cwd() == str(self.folder) and process.exe() == str(self.executable.resolve())
+        return process.cwd() == str(self.folder) and Path(process.exe()).name == self.executable.resolve().name
 
 
 def _is_alive(process: psutil.Process) -> bool:

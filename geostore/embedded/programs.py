@@ -62,10 +62,11 @@ def _install_into(folder: Path) -> None:
     print(f"Downloading PostgreSQL, PostGIS and Redis (about 100 MB, once) to {prefix()} ...", file=sys.stderr)
     if os.geteuid() == 0:
         folder.chmod(0o755)
-    shutil.rmtree(prefix(), ignore_errors=True)
+    for unfinished in (prefix(), *folder.glob("download-*")):
+        shutil.rmtree(unfinished, ignore_errors=True)
     # A process of its own has its own umask and event loop, and leaves no threads behind in a caller that forks.
     download = subprocess.run(
-        [sys.executable, "-m", __name__], cwd=config.INSTALL_ROOT, umask=0o022, capture_output=True, text=True
+        [sys.executable, "-m", __name__, prefix()], cwd=config.INSTALL_ROOT, umask=0o022, capture_output=True, text=True
     )
     if not are_installed():
         raise GeostoreError(
@@ -74,25 +75,25 @@ def _install_into(folder: Path) -> None:
         )
 
 
-async def _download() -> None:
+async def _download(target: Path) -> None:
     import rattler
 
     channel = os.environ.get("GEOSTORE_CONDA_CHANNEL") or "conda-forge"
-    with tempfile.TemporaryDirectory(dir=prefix().parent, prefix="download-") as scratch:
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix="download-") as scratch:
         records = await rattler.solve(
             [channel],
             _PACKAGES,
             gateway=rattler.Gateway(cache_dir=Path(scratch, "index")),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix(), cache_dir=Path(scratch, "packages"), show_progress=False)
-    (prefix() / "complete").touch()
+        await rattler.install(records, target, cache_dir=Path(scratch, "packages"), show_progress=False)
+    (target / "complete").touch()
 
 
 if __name__ == "__main__":
     import asyncio
 
     try:
-        asyncio.run(_download())
+        asyncio.run(_download(Path(sys.argv[1])))
     except Exception as error:  # rattler's errors share no base class
         print(" ".join(str(error).split())[:200])

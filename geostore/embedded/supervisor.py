@@ -6,7 +6,7 @@ import shutil
 import signal
 import sys
 import time
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +66,7 @@ class Supervisor:
             "failures": {name: program.failures for name, program in self._programs.items()},
             "worker_request": self._worker_request,
         }
-        if state != self._state:
+        if state != self._state or not self._layout.state.exists():
             with suppress(OSError):  # a full disk must not end the supervision
                 write_note(self._layout.state, state)
                 self._state = state
@@ -78,6 +78,7 @@ def _postgres(layout: Layout) -> Supervised:
         layout.data,
         layout.log("postgres"),
         lambda: postgres.launch(layout),
+        socket=layout.postgres_socket,
         stop_signal=signal.SIGINT,
         patience_s=120,
     )
@@ -87,8 +88,12 @@ def _redis(layout: Layout) -> Supervised:
     executable = programs.program("redis-server")
     # Redis only wakes workers, so it keeps nothing on disk.
     settings = ["--port", "0", "--unixsocket", str(layout.redis_socket), "--unixsocketperm", "700", "--save", ""]
-    launch = Launch([str(executable), *settings], {"LC_ALL": "C"}, {})
-    return Supervised(executable, layout.run, layout.log("redis"), lambda: nullcontext(launch))
+
+    def launch() -> AbstractContextManager[Launch]:
+        layout.secure_sockets()
+        return nullcontext(Launch([str(executable), *settings], {"LC_ALL": "C"}, {}))
+
+    return Supervised(executable, layout.run, layout.log("redis"), launch, layout.redis_socket)
 
 
 def _worker(layout: Layout, request: dict[str, Any]) -> Supervised:

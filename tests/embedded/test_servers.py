@@ -15,6 +15,7 @@ import pytest
 import redis
 
 from geostore import config, embedded
+from geostore.embedded import programs
 from geostore.embedded.layout import Layout
 from geostore.errors import GeostoreError
 
@@ -130,6 +131,22 @@ def test_a_home_that_is_a_file_is_refused(layout):
     layout.home.touch()
     with pytest.raises(GeostoreError, match="set GEOSTORE_HOME"):
         embedded.ensure_servers()
+
+
+def test_a_failed_download_is_one_line_and_is_not_taken_for_whole(layout, tmp_path, monkeypatch):
+    monkeypatch.setenv("GEOSTORE_CONDA_CHANNEL", (tmp_path / "no-such-mirror").as_uri())
+    monkeypatch.setattr(programs, "prefix", lambda: tmp_path / "cache" / "servers")
+    with pytest.raises(GeostoreError, match=r"Could not download the servers \(.+\): check the network"):
+        embedded.ensure_servers()
+    assert not programs.are_installed()
+
+
+def test_a_socket_folder_that_is_a_link_is_refused(layout, tmp_path):
+    layout.home.mkdir()
+    layout.run.symlink_to(tmp_path)
+    with pytest.raises(GeostoreError, match="is a link or belongs to another user"):
+        embedded.ensure_servers()
+    layout.run.unlink()
 
 
 def test_windows_is_told_what_to_do():
