@@ -26,7 +26,7 @@ BEGIN
         LATERAL (
             -- A position that a trigger or a generated column copied from a filled prediction is no example.
             SELECT num_nonnulls(lat, lon) > 0 AND (lat, lon) IS DISTINCT FROM (0, 0) AND NOT EXISTS (
-                SELECT FROM geostore.watch_fills f WHERE f.watch_id = $2 AND f.id = r.id AND f.predicted
+                SELECT FROM geostore.watch_fills f WHERE f.watch_id = $2 AND f.id = r.id COLLATE "C" AND f.predicted
                 AND abs(f.lat - r.lat) < 1e-4 AND abs(f.lon - r.lon) < 1e-4)
         ) g (given) $query$,
         w.id_column, coalesce('t.' || quote_ident(w.title_column), 'NULL'),
@@ -45,18 +45,24 @@ DECLARE
     postponed bigint;
 BEGIN
     EXECUTE format($query$
-        WITH wanted AS (
-            SELECT i.id, l.lat, l.lon, l.source = 'predicted' AS predicted,
-                   ST_Transform(l.geom, $3) AS geom, ST_Transform(ST_Point(f.lon, f.lat, 4326), $3) AS earlier
-            FROM unnest($1) i (id)
-            LEFT JOIN geostore.documents d ON d.collection_id = $4 AND d.id = i.id AND d.twin = -$2
-            LEFT JOIN geostore.locations l ON l.key = d.key
-            LEFT JOIN geostore.watch_fills f ON f.watch_id = $2 AND f.id = i.id
-        ), free AS MATERIALIZED (
+        WITH free AS MATERIALIZED (
             SELECT t.%1$I::text AS id, t.%2$I::geometry AS present FROM %3$s t
             WHERE t.%1$I = ANY ($1::%4$s[]) FOR NO KEY UPDATE SKIP LOCKED
+        ), wanted AS (
+            SELECT free.*, l.lat, l.lon, l.source = 'predicted' AS predicted,
+                   ST_Transform(l.geom, $3) AS geom, ST_Transform(ST_Point(f.lon, f.lat, 4326), $3) AS earlier
+            FROM free  -- Each is looked up alone, since statistics lag behind a new collection.
+            LEFT JOIN LATERAL (
+                SELECT * FROM geostore.locations WHERE key = (
+                    SELECT key FROM geostore.documents WHERE collection_id = $4 AND twin = -$2
+                    AND id = free.id COLLATE "C")
+                OFFSET 0
+            ) l ON true
+            LEFT JOIN LATERAL (
+                SELECT * FROM geostore.watch_fills WHERE watch_id = $2 AND id = free.id COLLATE "C" OFFSET 0
+            ) f ON true
         ), ours AS (  -- A value that we did not write is the user's, and stays.
-            SELECT * FROM wanted JOIN free USING (id) WHERE present IS NULL OR present = earlier
+            SELECT * FROM wanted WHERE present IS NULL OR present = earlier
         ), written AS (
             UPDATE %3$s t SET %2$I = ours.geom FROM ours
             WHERE t.%1$I = ours.id::%4$s AND ours.geom IS DISTINCT FROM ours.present

@@ -147,11 +147,11 @@ def test_a_table_does_not_join_a_collection_of_its_name_unasked(refused):
 
 def test_partitions_odd_names_and_padded_ids(follow):
     documents = follow(
-        """CREATE TABLE "Odd %s 'table'" ("the id" char(4) PRIMARY KEY, "te""xt" text, more json)
-           PARTITION BY HASH ("the id");
+        """CREATE TABLE "Odd %s 'table'" ("the id" char(4) COLLATE "POSIX" PRIMARY KEY, "te""xt" text, more json,
+                                          spot gis.geometry) PARTITION BY HASH ("the id");
            CREATE TABLE part PARTITION OF "Odd %s 'table'" FOR VALUES WITH (MODULUS 1, REMAINDER 0);
            INSERT INTO part VALUES ('ab', 'old')""",
-        """SELECT geostore.watch($$"Odd %s 'table'"$$, 'the id', ARRAY['te"xt', 'more'])""",
+        """SELECT geostore.watch($$"Odd %s 'table'"$$, 'the id', ARRAY['te"xt', 'more'], fill_column => 'spot')""",
     )
     assert documents == {"ab": "old"}
     assert follow("INSERT INTO part VALUES ('abc', 'direct'); UPDATE part SET more = '1'") == {
