@@ -51,17 +51,29 @@ def test_ogrinfo_reads_an_export(extension, reports, run_geostore, system_progra
     assert not done.stderr
 
 
-def test_a_point_moved_in_a_gis_becomes_a_correction(saved, run_geostore, tmp_path):
-    name, path = uuid.uuid4().hex, tmp_path / "out.gpkg"
-    source = saved("id,text\n1,Flood in Hamburg\n2,Fire in Lisbon\n")
-    run_geostore("geocode", source, "-c", name, "-o", path)
-    layer = geopandas.read_file(path)
-    layer.loc[0, "geometry"] = shapely.Point(10.25, 53.5)
-    layer.to_file(path)
-    assert "has 1 example" in run_geostore("add", path, "-c", name).stderr
-    moved, untouched = table_of(run_geostore("geocode", source, "-c", name).stdout)
-    assert (moved["geo_source"], moved["geo_lat"], moved["geo_lon"]) == ("given", "53.5", "10.25")
-    assert untouched["geo_source"] == "predicted"
+def test_points_moved_in_a_gis_become_corrections_round_after_round(saved, run_geostore, tmp_path):
+    name = uuid.uuid4().hex
+    source = saved("id,text,lat,lon\n1,Flood in Hamburg,,\n2,Mill in Bonn,50.7,7.1\n3,Fire in Lisbon,,\n")
+    run_geostore("geocode", source, "-c", name)
+    for index in range(2):
+        path = tmp_path / f"round{index}.gpkg"
+        run_geostore("export", "-c", name, "-o", path)
+        layer = geopandas.read_file(path)
+        layer.loc[index, "geometry"] = shapely.Point(10.25, 53.5 + index)
+        layer.to_file(path)
+        assert "has 2 examples" in run_geostore("add", path, "-c", name).stderr
+    rows = table_of(run_geostore("export", "-c", name).stdout)
+    assert [row["geo_source"] for row in rows] == ["given", "given", "predicted"]
+    assert [row["geo_lat"] for row in rows[:2]] == ["53.5", "54.5"]
+
+
+@pytest.mark.parametrize("extension", ["kml", "xlsx"])
+def test_a_layers_own_export_adds_nothing(extension, run_geostore, tmp_path):
+    name, layer, output = uuid.uuid4().hex, tmp_path / "sites.gpkg", tmp_path / f"out.{extension}"
+    geopandas.GeoDataFrame({"name": ["Mill"]}, geometry=[shapely.Point(500_123, 5_538_630)], crs=25832).to_file(layer)
+    run_geostore("add", layer, "-c", name)
+    run_geostore("export", "-c", name, "-o", output)
+    assert "0 added, 0 changed, 1 unchanged" in run_geostore("add", output, "-c", name).stderr
 
 
 def test_anchor_texts_are_stored(saved, run_geostore):
