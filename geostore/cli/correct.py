@@ -20,6 +20,7 @@ def command(
     from geostore.cli._client import open_client
 
     client = open_client()
+    collection = collection or client.collection_of(id)
     if undo and lat is None:
         was_undone = client.undo_correction(collection, id)
         say(f"Took back the correction of {id!r}." if was_undone else f"{id!r} has no correction to take back.")

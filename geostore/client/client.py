@@ -132,15 +132,21 @@ class Client(FileMethods):
 
     def correct(self, collection: str | None, id: str, lat: float, lon: float, author: str | None = None) -> bool:
         """Put a document at a position and make it an example. False if it was already corrected to there."""
+        [id], author = checks.ids(id), checks.text(author or corrections.current_user())
         with self.session.connected() as connection:
             name = collections.named(connection, collection).name
-            author = checks.text(author or corrections.current_user())
-            return corrections.correct(connection, name, checks.ids(id)[0], float(lat), float(lon), author)
+            return corrections.correct(connection, name, id, float(lat), float(lon), author)
 
     def undo_correction(self, collection: str | None, id: str) -> bool:
         """Take back a document's latest correction. False if it has none."""
+        [id] = checks.ids(id)
         with self.session.connected() as connection:
-            return corrections.undo(connection, collections.named(connection, collection).name, checks.ids(id)[0])
+            return corrections.undo(connection, collections.named(connection, collection).name, id)
+
+    def collection_of(self, id: str) -> str:
+        """The name of the only collection that has a document with this id."""
+        with self.session.connected() as connection:
+            return collections.holding(connection, checks.ids(id)[0]).name
 
     def remove(self, collection: str | None, ids: Iterable[str]) -> int:
         """Delete documents, or none of them if an id is unknown. Returns how many were deleted."""

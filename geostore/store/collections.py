@@ -52,6 +52,17 @@ def named(connection: Connection, name: str | None) -> Collection:
     raise InputError(f"{problem}: choose one of {names} with -c.")
 
 
+def holding(connection: Connection, document_id: str) -> Collection:
+    """The only collection that has a document with this id."""
+    query = """
+        SELECT name FROM geostore.collections c
+        WHERE EXISTS (SELECT FROM geostore.documents WHERE collection_id = c.id AND id = %s OFFSET 0)"""
+    found = connection.execute(query, [document_id]).fetchall()
+    if not found:
+        raise InputError(f"There is no document {document_id!r}: the view geostore.results lists the ids.")
+    return named(connection, found[0][0] if len(found) == 1 else None)
+
+
 def ensure(connection: Connection, name: str) -> Collection:
     _check_name(name)
     connection.execute("SELECT geostore.ensure_collection(%s)", [name])

@@ -34,6 +34,8 @@ _TYPES = {
     "within": "text",
 }
 _IN_LANE = "priority = %(priority)s AND collection_id = %(collection_id)s AND training_id = %(training_id)s"
+_OUTDATED = "(l.model_id, l.places_version) IS DISTINCT FROM (c.active_model_id, c.places_version)"
+_FAILED = "l.key IN (SELECT key FROM geostore.failed_documents)"
 
 
 class Terms(NamedTuple):
@@ -218,10 +220,6 @@ def failures(connection: Connection, collection_id: int | None) -> list[dict[str
         JOIN geostore.documents d USING (key) JOIN geostore.collections c ON c.id = f.collection_id
         WHERE c.id = %(id)s OR %(id)s::int IS NULL ORDER BY key"""
     return records(connection, query, {"id": collection_id})
-
-
-_OUTDATED = "(l.model_id, l.places_version) IS DISTINCT FROM (c.active_model_id, c.places_version)"
-_FAILED = "l.key IN (SELECT key FROM geostore.failed_documents)"
 
 
 def _requeue(condition: str, terms: str) -> str:
