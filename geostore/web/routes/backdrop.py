@@ -42,7 +42,7 @@ def labels(west: Degrees, south: Degrees, east: Degrees, north: Degrees, zoom: f
         if country.label_zoom - 0.8 <= zoom < max(6.5, country.label_zoom + 2)
     ]
     if zoom >= 3 and west < east and south < north:
-        names += _towns_in(west, south, east, north, least_log_population=7.3 - 0.45 * zoom if zoom < 9 else -1)
+        names += _towns_in(west, south, east, north, least_log_population=7.6 - 0.7 * zoom)
     for rank, name in enumerate(names):
         name["properties"]["rank"] = rank
     return GeoJson({"type": "FeatureCollection", "features": names})

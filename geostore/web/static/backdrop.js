@@ -48,7 +48,7 @@ export async function createMap(basemap) {
 export function fit(map, [west, south, east, north], options = {}) {
   const [low, high] = [south, north].map((lat) => Math.max(-84, Math.min(84, lat)));
   const { clientWidth, clientHeight } = map.getContainer();
-  const padding = Math.min(clientWidth, clientHeight) / 6;
+  const padding = Math.min(clientWidth, clientHeight) / (east - west > 180 ? 40 : 7);
   map.fitBounds([west, low, east, high], { padding, maxZoom: 11, duration: 700, ...options });
 }
 
@@ -94,7 +94,7 @@ function drawLabel(map, id) {
 
 // The source exists only while it is switched on, so nothing asks its host before.
 function showStreets(map, basemap, isShown) {
-  map.setLayoutProperty("labels", "visibility", isShown ? "none" : "visible");
+  for (const id of ["borders", "labels"]) map.setLayoutProperty(id, "visibility", isShown ? "none" : "visible");
   if (!isShown) return map.removeLayer("streets").removeSource("streets");
   const credit = '<a href="https://www.openstreetmap.org/copyright">© OpenStreetMap contributors</a>';
   const attribution = new URL(basemap).host.endsWith("openstreetmap.org") ? credit : new URL(basemap).host;

@@ -2,7 +2,6 @@
 
 import { post, remove } from "./api.js";
 import { button, element, notify } from "./dom.js";
-import { section } from "./explanation.js";
 import { announce } from "./state.js";
 import { position } from "./wording.js";
 
@@ -19,12 +18,14 @@ export class Correction {
   }
 
   controls() {
-    const target = element("input", { type: "text", placeholder: "Place, or lat, lon", ariaLabel: "Move to", required: true });
+    const placeholder = this.pin ? "Drag the pin, or type a place or lat, lon" : "Type its place, or lat, lon";
+    const target = element("input", { type: "text", placeholder, ariaLabel: "Move to", required: true });
     const onsubmit = (event) => (event.preventDefault(), this.#search(target.value));
     const mover = button("", this.pin ? "Move the pin by keys" : "Drop a pin on the map", () => this.#takePin());
     const undoer = this.result.corrected && button("", "Undo the correction", () => this.#undo());
-    return section(
-      this.pin ? "Wrong? Drag the pin, or" : "Give it a place",
+    return element(
+      "div.stack.correction",
+      { role: "group", ariaLabel: "Correct the position" },
       element("form.row", { onsubmit }, target, element("button", {}, "Move")),
       element("div.actions", {}, this.saver, undoer, mover),
     );

@@ -38,6 +38,7 @@ export function showDetails(spotlight, following) {
     const pin = spotlight.show(result, { moveCamera });
     const reopen = () => state.key === key && open({ moveCamera: false });
     const correction = result.correctable && new Correction(result, pin, spotlight, reopen);
+    const pick = (point) => (correction ? correction.propose(point) : spotlight.visit(point));
     const title = element("h2", { tabIndex: -1, dir: "auto" }, result.title || `Document ${result.id}`);
     const [text, why] = [markedText(result.text), element("div", { hidden: true })];
     fill(
@@ -47,22 +48,22 @@ export function showDetails(spotlight, following) {
       verdict(result),
       text,
       why,
-      alternatives(result, (other) => (correction ? correction.propose(other) : spotlight.visit(other))),
-      correction ? correction.controls() : element("p.hint", {}, SHARED_ID),
+      alternatives(result, pick),
       columns(result),
+      correction ? correction.controls() : element("p.hint", {}, SHARED_ID),
     );
     title.focus({ preventScroll: true });
     byId("scroller").scrollTop = 0;
-    return result.source === "predicted" && explain(result, text, why, signal);
+    return result.source === "predicted" && explain(result, text, why, pick, signal);
   }
 
-  async function explain(result, text, why, signal) {
+  async function explain(result, text, why, pick, signal) {
     const lead = result.title && result.text ? `${result.title}\n` : result.title;
     const question = { text: lead + result.text, collection: result.collection, within: result.within, explain: true };
     const { explanation, model_id } = await post("/locate", question, signal);
     text.replaceWith(markedText(result.text, explanation, Array.from(lead).length));
     const caveat = model_id === result.model_id ? [] : [element("p.hint", {}, OLDER_MODEL)];
-    why.replaceWith(...caveat, ...reasons(explanation, spotlight));
+    why.replaceWith(...caveat, ...reasons(explanation, spotlight, pick));
   }
 
   onChange(["key"], open);

@@ -6,6 +6,7 @@ import { choose } from "./state.js";
 import { distance, number, percent, placeName, position } from "./wording.js";
 
 const CHARACTERS_SHOWN = 20_000;
+const PLACES_SHOWN = 12;
 
 export const section = (caption, ...content) => element("div.stack", {}, element("h3.caption", {}, caption), ...content);
 
@@ -31,11 +32,12 @@ export function alternatives(answer, onPick) {
   return entries.length > 0 && section("Alternatives", element("ol.entries", {}, entries));
 }
 
-export function reasons({ words = [], places = [], similar = [] }, spotlight) {
+export function reasons({ words = [], places = [], similar = [] }, spotlight, onPick) {
   const chips = new Map();
-  for (const place of places) {
-    const chip = button("", place.text, () => spotlight.visit(place));
-    if (!chips.has(place.text)) chips.set(place.text, Object.assign(chip, { title: `${place.name}: ${position(place)}` }));
+  for (const place of places.toSorted((a, b) => b.weight - a.weight)) {
+    if (chips.has(place.text) || chips.size === PLACES_SHOWN) continue;
+    const title = placeName({ ...place, place: place.kind === "country" ? null : place.name });
+    chips.set(place.text, Object.assign(button("", place.text, () => onPick(place)), { title }));
   }
   for (const word of words) if (!chips.has(word.text)) chips.set(word.text, element("span", {}, word.text));
   const examples = similar.map(({ key, title, id, similarity }) =>
@@ -43,7 +45,7 @@ export function reasons({ words = [], places = [], similar = [] }, spotlight) {
   );
   spotlight.showSimilar(similar);
   return [
-    chips.size > 0 && section("Places and words that decided", element("div.chips", {}, [...chips.values()])),
+    chips.size > 0 && section("Places named, and words that decided", element("div.chips", {}, [...chips.values()])),
     examples.length > 0 && section("Similar examples", element("ol.entries", {}, examples)),
   ].filter(Boolean);
 }

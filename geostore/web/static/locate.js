@@ -15,8 +15,9 @@ export function offerLocating(spotlight) {
     if (!last) return fill(byId("answer")), spotlight.clear();
     const { text, answer } = last;
     spotlight.show(answer);
-    const why = answer.lat === null ? [] : [markedText(text, answer.explanation), ...reasons(answer.explanation, spotlight)];
-    fill(byId("answer"), verdict(answer), why, alternatives(answer, (other) => spotlight.visit(other)));
+    const visit = (point) => spotlight.visit(point);
+    const why = answer.lat !== null && [markedText(text, answer.explanation), ...reasons(answer.explanation, spotlight, visit)];
+    fill(byId("answer"), verdict(answer), why, alternatives(answer, visit));
   }
 
   byId("question").onsubmit = async (event) => {

@@ -13,7 +13,7 @@ const tiles = () => [location.origin + withQuery("/tiles/{z}/{x}/{y}.mvt", selec
 export function showResults(map, showPile) {
   map.addSource("results", { type: "vector", tiles: tiles(), maxzoom: 18 });
   const [cells, points] = layers();
-  map.addLayer(cells, "labels").addLayer(points);
+  map.addLayer(cells, "borders").addLayer(points);
 
   function reload() {
     if (state.collection) map.getSource("results").setTiles(tiles());

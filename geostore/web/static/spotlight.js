@@ -14,10 +14,10 @@ export class Spotlight {
     this.map = map;
     const tint = colour("predicted");
     map.addSource("circle", { type: "geojson", data: NOTHING });
-    const area = { "fill-color": tint, "fill-opacity": 0.1 };
+    const area = { "fill-color": tint, "fill-opacity": 0.07, "fill-antialias": false };
     const edge = { "line-color": tint, "line-width": 1.5, "line-dasharray": [3, 2] };
-    map.addLayer({ id: "circle", type: "fill", source: "circle", paint: area }, "labels");
-    map.addLayer({ id: "circle-edge", type: "line", source: "circle", paint: edge }, "labels");
+    map.addLayer({ id: "circle", type: "fill", source: "circle", paint: area, filter: ["get", "isArea"] }, "labels");
+    map.addLayer({ id: "circle-edge", type: "line", source: "circle", paint: edge, filter: ["!", ["get", "isArea"]] }, "labels");
   }
 
   clear() {
@@ -35,7 +35,8 @@ export class Spotlight {
     this.#shadeOthers(0.45);
     answer.alternatives.forEach((other, index) => this.#mark(element("span.rank", {}, `${index + 1}`), other));
     if (radius_km) {
-      get("/map/circle", { lat, lon, radius_km }, this.#forCircle()).then((shape) => this.map.getSource("circle").setData(shape));
+      const shape = get("/map/circle", { lat, lon, radius_km }, this.#forCircle());
+      shape.then((area) => this.map.getSource("circle").setData(withEdge(area)));
     }
     if (moveCamera) this.#frame(answer);
     return this.addPin(answer);
@@ -75,4 +76,19 @@ export class Spotlight {
     this.#markers.push(marker);
     return marker;
   }
+}
+
+// A circle that is cut at the antimeridian or reaches a pole has sides there which are no part of its edge.
+function withEdge(area) {
+  const isCut = (a, b) => (Math.abs(a[0]) === 180 && a[0] === b[0]) || (Math.abs(a[1]) === 90 && a[1] === b[1]);
+  const lines = [];
+  for (const ring of area.coordinates.flat()) {
+    ring.forEach((point, index) => {
+      if (index === 0 || isCut(ring[index - 1], point)) lines.push([]);
+      lines.at(-1).push(point);
+    });
+  }
+  const edge = { type: "MultiLineString", coordinates: lines.filter((line) => line.length > 1) };
+  const features = [area, edge].map((geometry) => ({ type: "Feature", geometry, properties: { isArea: geometry === area } }));
+  return { type: "FeatureCollection", features };
 }
