@@ -26,6 +26,8 @@ COMMENT ON FUNCTION geostore.check_position IS 'Internal. Raises an error unless
 
 CREATE FUNCTION geostore.withdraw_results(keys bigint[]) RETURNS void
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
+    -- This waits for a refresh that is queueing these documents, and makes a later one pass them by.
+    SELECT FROM geostore.documents WHERE key = ANY (keys) ORDER BY key FOR UPDATE;
     -- The queue comes first: if a worker is committing these documents, the later statements see its results.
     DELETE FROM geostore.queued_documents WHERE key = ANY (keys);
     DELETE FROM geostore.failed_documents WHERE key = ANY (keys);
@@ -114,7 +116,6 @@ COMMENT ON FUNCTION geostore.put_documents IS
 
 CREATE FUNCTION geostore.remove_documents(keys bigint[]) RETURNS bigint
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
-    SELECT FROM geostore.documents WHERE key = ANY (keys) FOR UPDATE;
     SELECT geostore.withdraw_results(keys);
     DELETE FROM geostore.corrections WHERE key = ANY (keys);
     DELETE FROM geostore.loose_rows WHERE key = ANY (keys);

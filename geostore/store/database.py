@@ -37,6 +37,8 @@ def explain(error: psycopg.Error) -> GeostoreError:
         return GeostoreError("The database's disk is full. What was accepted is safe: free some space and try again.")
     if isinstance(error, psycopg.errors.InvalidParameterValue | psycopg.errors.NoDataFound):
         return InputError(cause)
+    if isinstance(error, psycopg.errors.DeadlockDetected) or error.diag.constraint_name == "documents_by_id":
+        return GeostoreError("Something else changed the same documents just then, and this was not stored: try again.")
     if is_outage(error):
         return GeostoreError(
             f"PostgreSQL cannot be reached ({cause}). Check that it runs, and GEOSTORE_DATABASE_URL if that is set."

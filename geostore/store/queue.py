@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from geostore.store import collections
 from geostore.store.database import (
     Connection,
     copy_rows,
@@ -78,10 +79,10 @@ def settle(connection: Connection, keys: Sequence[int], terms: Terms) -> None:
 def renew(connection: Connection, keys: Sequence[int], terms: Terms, retraining: bool) -> None:
     """See that these documents end with an answer on these terms from the active model, or from the next one."""
     arguments = terms._asdict() | {"keys": key_array(keys), "retraining": retraining}
-    other_terms = "(max_radius_km, within) IS DISTINCT FROM (%(max_radius_km)s::float8, %(within)s::text)"
+    other_terms = "(l.max_radius_km, l.within) IS DISTINCT FROM (%(max_radius_km)s::float8, %(within)s::text)"
     # Clearing the lease voids an answer that is being worked out on the old terms.
     waiting = f"""
-        UPDATE geostore.queued_documents
+        UPDATE geostore.queued_documents l
         SET training_id = %(training_id)s, max_radius_km = %(max_radius_km)s, within = %(within)s, lease = NULL
         WHERE key = ANY (%(keys)s::bigint[]) AND (%(retraining)s OR {other_terms})"""
     answered = _requeue(
@@ -99,6 +100,7 @@ def refresh(connection: Connection, collection_id: int, only: str = "outdated") 
     condition = {"outdated": _OUTDATED, "starter": "l.model_id IS NULL", "failed": _FAILED}[only]
     query = _requeue(f"l.collection_id = %s AND {condition}", f"{BACKGROUND_PRIORITY}, 0, l.max_radius_km, l.within")
     with connection.transaction():
+        collections.by_id(connection, collection_id, "FOR SHARE")  # the active model stays as it is meanwhile
         wake_workers(connection)
         return connection.execute(query, [collection_id]).rowcount
 
@@ -223,14 +225,14 @@ def failures(connection: Connection, collection_id: int | None) -> list[dict[str
 
 
 def _requeue(condition: str, terms: str) -> str:
-    """The old result stays until the new one replaces it. Locking it keeps out one that is just being corrected."""
+    """The old result stays until the new one replaces it. The locks keep out documents that are being changed."""
     return f"""
         INSERT INTO geostore.queued_documents
             (key, collection_id, size, replaces, priority, training_id, max_radius_km, within)
-        SELECT l.key, l.collection_id, (SELECT octet_length(text) FROM geostore.documents WHERE key = l.key), true,
-               {terms}
-        FROM geostore.locations l JOIN geostore.collections c ON c.id = l.collection_id
+        SELECT l.key, l.collection_id, octet_length(d.text), true, {terms}
+        FROM geostore.locations l JOIN geostore.documents d USING (key)
+        JOIN geostore.collections c ON c.id = l.collection_id
         WHERE l.source <> 'given' AND {condition}
           AND NOT EXISTS (SELECT FROM geostore.queued_documents q WHERE q.key = l.key)
-        FOR KEY SHARE OF l SKIP LOCKED
+        FOR KEY SHARE OF d, l SKIP LOCKED
         ON CONFLICT DO NOTHING"""

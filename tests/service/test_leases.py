@@ -1,6 +1,7 @@
 """The queue's and the trainings' rules, with the test in the workers' place so that it decides who comes first."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from geostore import config
 from geostore.jobs import geocoding, sweeping, training
 from geostore.store import leases, queue, workers
-from geostore.store.database import connect
+from geostore.store.database import connect, value
 
 
 @pytest.fixture
@@ -57,6 +58,23 @@ def test_a_prediction_never_overwrites_a_correction_made_meanwhile(idle, worker,
     idle.enqueue("c", "1", "A week in Lisbon, Portugal")
     before_commit(monkeypatch, lambda: idle.correct("c", "1", 1.5, 2.5))
     worker.do(geocoding.geocode_next_batch)
+    assert [(row["source"], row["lat"]) for row in idle.results("c")] == [("given", 1.5)]
+
+
+def test_a_refresh_does_not_queue_a_document_that_is_corrected_meanwhile(idle, worker):
+    idle.enqueue("c", "1", "A week in Lisbon, Portugal")
+    worker.do(geocoding.geocode_next_batch)
+    idle.places.ignore(["Reading"], "c")
+    waiting = (
+        "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock')"
+    )
+    with ThreadPoolExecutor() as pool:
+        with worker.connection.transaction():
+            assert queue.refresh(worker.connection, 1) == 1
+            correcting = pool.submit(idle.correct, "c", "1", 1.5, 2.5)
+            idle.session.wait_until(lambda connection: value(connection, waiting))
+        assert correcting.result()
+    assert worker.do(geocoding.geocode_next_batch) == 0
     assert [(row["source"], row["lat"]) for row in idle.results("c")] == [("given", 1.5)]
 
 
