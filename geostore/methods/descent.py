@@ -30,10 +30,10 @@ class Descent:
 
     @staticmethod
     def compile(corpus: Corpus, arrays: Arrays, nodes: Sequence[Node]) -> Arrays:
-        return {}
+        return {f"grid.{name}": array for name, array in corpus.grid_state.items()}
 
     def examine(self, tokens: Tokens) -> Arrays:
-        points, leaves = self._answer(self._learnt.encoder.vectors(tokens), None)
+        points, leaves = self._answer(tokens, self._learnt.encoder.vectors(tokens), None)
         return {"points": points, "probabilities": leaves.probabilities[:, 0]}
 
     @staticmethod
@@ -51,23 +51,29 @@ class Descent:
 
     def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
         learnt = self._learnt
-        points, (numbers, probabilities) = self._answer(learnt.encoder.vectors(tokens), confinement)
+        points, (numbers, probabilities) = self._answer(tokens, learnt.encoder.vectors(tokens), confinement)
         radius_km = learnt.arrays["band_radius_km"][np.searchsorted(learnt.arrays["band_edges"], probabilities[:, 0])]
         others = np.dstack([learnt.leaves.centroids[numbers], probabilities])[:, 1 : 1 + ALTERNATIVES]
         return Guesses(points, radius_km, np.where(others[..., 3:] >= 0.01, others, np.nan))
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
         learnt, vectors = self._learnt, self._learnt.encoder.vectors(tokens)
-        best = self._answer(vectors, confinement)[1].numbers[:, 0]
-        effects = vectors.values * path_weights(learnt.tree, vectors.columns, best[0])
+        best = self._answer(tokens, vectors, confinement)[1].numbers[:, 0]
         return {
-            "words": deciding_words(learnt, tokens, vectors, effects),
+            "words": deciding_words(learnt, tokens, vectors, self._effects(tokens, vectors, best[0])),
             "places": [],
             "similar": similar_examples(learnt, learnt.similar(vectors, best)),
         }
 
-    def _answer(self, vectors: Rows, confinement: Confinement | None) -> tuple[np.ndarray, Leaves]:
-        leaves = self._learnt.descend(vectors)
+    def _descend(self, tokens: Tokens, vectors: Rows) -> Leaves:
+        return self._learnt.descend(vectors)
+
+    def _effects(self, tokens: Tokens, vectors: Rows, leaf: int) -> np.ndarray:
+        """How much each entry of one text's vector speaks for the leaf."""
+        return vectors.values * path_weights(self._learnt.tree, vectors.columns, leaf)
+
+    def _answer(self, tokens: Tokens, vectors: Rows, confinement: Confinement | None) -> tuple[np.ndarray, Leaves]:
+        leaves = self._descend(tokens, vectors)
         if confinement:
             inside = confinement.holds(self._learnt.leaves.centroids[leaves.numbers.ravel()])
             probabilities = leaves.probabilities * inside.reshape(leaves.numbers.shape)

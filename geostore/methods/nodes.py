@@ -1,12 +1,14 @@
 """Which nodes a corpus calls for, which of them are stale, and fitting them."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from geostore.arrays import pack
+from geostore.arrays import Arrays, pack
 from geostore.methods.corpus import Corpus
+from geostore.methods.registry import LANGUAGE_MODELS
 from geostore.methods.workspace import Node
 from geostore.text.vectors import renumber
 
@@ -69,32 +71,42 @@ def stale_branches(corpus: Corpus, wanted: list[Branch], fitted: dict[tuple[int,
 
 
 def fit_nodes(corpus: Corpus, wanted: Sequence[Branch]) -> Iterator[Node]:
-    from scipy import sparse
-
-    from geostore.methods.node_models import NodeProblem
-
     settings, examples = corpus.settings, corpus.examples
-    scratch = np.full(len(corpus.vocabulary.keys), -1, np.int32)
+    if settings.node_model in LANGUAGE_MODELS:
+        fit = settings.component("node_model").fit_node
+    else:
+        fit = partial(_fit_linear, scratch=np.full(len(corpus.vocabulary.keys), -1, np.int32))
     for branch in wanted:
         rows = corpus.rows[branch.first : branch.end]
         cells, children = np.unique(examples.paths[rows, branch.level], return_inverse=True)
         if 0 < settings.examples_per_node < len(rows):
             sample = _sample(children, examples.groups[rows], settings.examples_per_node)
             rows, children = rows[sample], children[sample]
-        vectors = corpus.vectors(rows)
-        terms, columns = renumber(vectors.columns, scratch)
-        shape = len(rows), max(len(terms), 1)
-        matrix = sparse.csr_matrix((vectors.values.astype(float), columns, vectors.starts.astype(np.int32)), shape)
-        problem = NodeProblem(settings, matrix, children, examples.reliability[rows].astype(float))
-        weights, bias = settings.component("node_model")(problem)
-        arrays = {
-            "cells": cells,
-            "bias": bias.astype(np.float32),
-            "children": weights.row.astype(np.min_scalar_type(len(cells))),
-            "terms": terms[weights.col],
-            "weights": weights.data.astype(np.float16),
-        }
+        reliability = examples.reliability[rows].astype(float)
+        if settings.balance:
+            reliability *= (len(rows) / len(cells) / np.bincount(children))[children] ** settings.balance
+        arrays = {"cells": cells, **fit(corpus, rows, children, reliability)}
         yield Node(branch.level, branch.cell, corpus.generation, pack(arrays))
+
+
+def _fit_linear(
+    corpus: Corpus, rows: np.ndarray, children: np.ndarray, reliability: np.ndarray, scratch: np.ndarray
+) -> Arrays:
+    from scipy import sparse
+
+    from geostore.methods.node_models import NodeProblem
+
+    vectors = corpus.vectors(rows)
+    terms, columns = renumber(vectors.columns, scratch)
+    shape = len(rows), max(len(terms), 1)
+    matrix = sparse.csr_matrix((vectors.values.astype(float), columns, vectors.starts.astype(np.int32)), shape)
+    weights, bias = corpus.settings.component("node_model")(NodeProblem(corpus.settings, matrix, children, reliability))
+    return {
+        "bias": bias.astype(np.float32),
+        "children": weights.row.astype(np.min_scalar_type(len(bias))),
+        "terms": terms[weights.col],
+        "weights": weights.data.astype(np.float16),
+    }
 
 
 def _cells(paths: np.ndarray, level: int) -> np.ndarray:

@@ -8,6 +8,7 @@ from geostore.methods.tree import Leaves
 from geostore.text.vectors import Rows
 
 _SIMILARITY_POWER = 4  # the most similar example far outweighs a merely similar one
+_WAY = (np.arange(12)[:, None] + 0.5) / 12  # shares of the way from one centre to another
 
 
 def cell_centre(learnt: Learnt, vectors: Rows, leaves: Leaves) -> np.ndarray:
@@ -16,6 +17,22 @@ def cell_centre(learnt: Learnt, vectors: Rows, leaves: Leaves) -> np.ndarray:
 
 def examples_centroid(learnt: Learnt, vectors: Rows, leaves: Leaves) -> np.ndarray:
     return learnt.leaves.centroids[leaves.numbers[:, 0]]
+
+
+def likeliest_cells_midpoint(learnt: Learnt, vectors: Rows, leaves: Leaves) -> np.ndarray:
+    centres = learnt.leaves.centres[leaves.numbers]
+    return normalised(np.einsum("tl,tlx->tx", leaves.probabilities, centres))
+
+
+def neighbouring_cells_midpoint(learnt: Learnt, vectors: Rows, leaves: Leaves) -> np.ndarray:
+    """Only the likeliest cells that neighbour the best: most of the way between their centres lies in one of the two."""
+    state = {name.removeprefix("grid."): array for name, array in learnt.arrays.items() if name.startswith("grid.")}
+    grid = learnt.settings.component("grid")(learnt.settings.levels, state)
+    cells, centres = learnt.leaves.cells[leaves.numbers, None], learnt.leaves.centres[leaves.numbers, None]
+    way = normalised(centres[:, :1] * (1 - _WAY) + centres * _WAY + 1e-12)
+    crossed = grid.paths(way.reshape(-1, 3))[:, -1].reshape(way.shape[:-1])
+    neighbours = ((crossed == cells) | (crossed == cells[:, :1])).mean(axis=2) > 0.6
+    return likeliest_cells_midpoint(learnt, vectors, leaves._replace(probabilities=leaves.probabilities * neighbours))
 
 
 def similar_examples_midpoint(learnt: Learnt, vectors: Rows, leaves: Leaves) -> np.ndarray:

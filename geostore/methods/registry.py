@@ -11,6 +11,8 @@ COMPONENTS = {
     },
     "grid": {
         "healpix": "geostore.grids.healpix:Healpix",
+        "htm": "geostore.grids.triangular:TriangularMesh",
+        "kdtree": "geostore.grids.kdtree:KdTree",
     },
     "terms": {
         "words": "geostore.text.terms:count_words",
@@ -20,16 +22,29 @@ COMPONENTS = {
         "tfidf": "geostore.methods.weighting:TFIDF",
         "tfidf-icf": "geostore.methods.weighting:TFIDF_ICF",
         "local": "geostore.methods.weighting:LOCAL",
+        "spread": "geostore.methods.weighting:SPREAD",
+        "spread-selection": "geostore.methods.weighting:SPREAD_SELECTION",
+        "counts": "geostore.methods.weighting:COUNTS",
     },
     "node_model": {
         "svm": "geostore.methods.node_models.svm:fit_svm",
+        "logistic": "geostore.methods.node_models.logistic:fit_logistic",
+        "naive-bayes": "geostore.methods.node_models.unigrams:fit_naive_bayes",
+        "kl": "geostore.methods.node_models.unigrams:fit_kl_divergence",
+        "characters": "geostore.methods.node_models.language_models:CharacterModels",
+        "tokens": "geostore.methods.node_models.language_models:TokenModels",
     },
     "point": {
         "centre": "geostore.methods.points:cell_centre",
         "centroid": "geostore.methods.points:examples_centroid",
+        "likeliest": "geostore.methods.points:likeliest_cells_midpoint",
+        "neighbours": "geostore.methods.points:neighbouring_cells_midpoint",
         "similar": "geostore.methods.points:similar_examples_midpoint",
     },
 }
+
+# Node models that read a text in order. Each is also the method that descends its tree.
+LANGUAGE_MODELS = [name for name, path in COMPONENTS["node_model"].items() if ".language_models:" in path]
 
 
 @cache

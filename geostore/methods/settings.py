@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
+from math import inf
 from typing import Any
 
 from geostore.errors import InputError
 from geostore.methods.presets import METHOD_DEFAULTS, PRESETS
-from geostore.methods.registry import COMPONENTS, component
+from geostore.methods.registry import COMPONENTS, LANGUAGE_MODELS, component
 
 FORMAT_VERSION = 1  # of a model's chunks and nodes
 TOKENISER_VERSION = 1  # of the keys that words hash to
 
 SOURCES = ("cells", "similar", "terms", "places", "bearings")
+
+_LARGEST = {"balance": 1, "order": 9, "beam": 1000, "similar_examples": 1000, "seed": 2**32 - 1}
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Settings:
     cost: float = 1.0  # the classifiers' C
     tolerance: float = 0.5
     smallest_weight: float = 0.08  # smaller classifier weights are dropped
+    balance: float = 0.0  # 1 gives every child of a node the same weight, however few its examples
+    order: int = 6  # of a language model's n-grams
+    smoothing: float = 1.0  # how far a child's distribution leans on the one below it
+    shared_above: int = 0  # a context or word that more children have is modelled once for all; 0 shares none
     beam: int = 3
     point: str = "centroid"
     similar_examples: int = 16
@@ -42,11 +49,18 @@ class Settings:
         if not self.levels or list(self.levels) != sorted(set(self.levels)):
             raise InputError(f"The levels must rise, such as 4,64,256, and {self.levels} do not.")
         for name, value in asdict(self).items():
-            positive = name in ("cost", "tolerance", "beam", "similar_examples")
-            if isinstance(value, int | float) and not (value > 0 if positive else value >= 0):
+            positive = name in ("cost", "tolerance", "beam", "similar_examples", "order", "smoothing")
+            if isinstance(value, int | float) and not (0 < value < inf if positive else 0 <= value < inf):
                 raise InputError(f"The setting {name} must be {'above 0' if positive else '0 or more'}, not {value}.")
+        for name, most in _LARGEST.items():
+            if getattr(self, name) > most:
+                raise InputError(f"The setting {name} must be at most {most:,}, not {getattr(self, name)}.")
+        if self.node_model in LANGUAGE_MODELS and self.method != "svm":
+            raise InputError(f"The node model {self.node_model} needs the method svm, or a preset such as htm-tokens.")
 
     def component(self, setting: str) -> Any:
+        if setting == "method" and self.node_model in LANGUAGE_MODELS:
+            setting = "node_model"
         return component(setting, getattr(self, setting))
 
     def to_json(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.methods.geography import term_geography
+from geostore.methods.spread import geographic_spread
 from geostore.text.vectors import Rows
 
 _ICF_NSIDE = 64
@@ -45,6 +46,22 @@ def _by_rarity_and_locality(use: TermUse) -> np.ndarray:
     return use.rarity * np.sqrt(term_geography(use.postings, use.points).locality)
 
 
+def _by_rarity_and_spread(use: TermUse) -> np.ndarray:
+    return use.rarity / np.sqrt(1 + geographic_spread(use.postings, use.points))
+
+
+def _by_rarity_unless_spread(use: TermUse) -> np.ndarray:
+    """Drops the terms that are more scattered than a term of one example."""
+    return use.rarity * (geographic_spread(use.postings, use.points) <= 1)
+
+
+def _equally(use: TermUse) -> np.ndarray:
+    return np.ones_like(use.rarity)
+
+
 TFIDF = Weighting(_by_rarity)
 TFIDF_ICF = Weighting(_by_rarity_among_cells)
 LOCAL = Weighting(_by_rarity_and_locality)
+SPREAD = Weighting(_by_rarity_and_spread)
+SPREAD_SELECTION = Weighting(_by_rarity_unless_spread)
+COUNTS = Weighting(_equally, logarithmic=False, unit_length=False)

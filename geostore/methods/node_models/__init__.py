@@ -1,4 +1,7 @@
-"""Classifiers that choose among a cell's children. Each is a function from a `NodeProblem` to a `LinearFit`."""
+"""Classifiers that choose among a cell's children.
+
+Most are a function from a `NodeProblem` to a `LinearFit`. Those that read a text in order are a `LanguageModels`.
+"""
 
 from typing import NamedTuple
 
@@ -20,3 +23,9 @@ class LinearFit(NamedTuple):
 
     weights: sparse.coo_array  # children by the node's own terms
     bias: np.ndarray
+
+
+def log_prior(children: np.ndarray, reliability: np.ndarray) -> np.ndarray:
+    """Each child's share of the examples, with one example added to every child."""
+    sizes = np.bincount(children, reliability) + 1
+    return np.log(sizes / sizes.sum())
