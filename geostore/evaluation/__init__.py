@@ -1,0 +1,1 @@
+"""Measuring methods on documents whose positions are known."""

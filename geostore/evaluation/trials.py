@@ -1,0 +1,122 @@
+"""One candidate's answers for the test documents: from models trained in memory, or from another system."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from geostore.arrays import Arrays
+from geostore.errors import InputError
+from geostore.evaluation.candidates import Candidate
+from geostore.evaluation.documents import Document, positions
+from geostore.evaluation.experiments import texts_for
+from geostore.evaluation.splits import Split
+from geostore.grids import Grid
+from geostore.grids.sphere import errors_km, unit_vectors
+from geostore.methods.corpus import GRID
+from geostore.methods.memory import MemoryWorkspace
+from geostore.methods.model import Model, compile_model, starter_model
+from geostore.methods.settings import Settings, choose_settings
+from geostore.methods.workspace import Examples
+
+MISSES_EXPLAINED = 10
+
+_WARM_UP_EXAMPLES = 40
+
+
+@dataclass
+class Trial:
+    """Arrays have a row for each test document. Times are of the processor, summed over the folds."""
+
+    name: str
+    settings: Settings  # for another system's answers, those whose grid measures the accuracy
+    answers: np.ndarray  # latitude, longitude and radius in km, or NaN
+    error_km: np.ndarray
+    right_cell: np.ndarray  # at each level
+    is_ours: bool = True
+    training_s: float = 0.0
+    locating_s: float = 0.0
+    stored_bytes: int = 0  # of the largest fold's model
+    explanations: dict[int, dict[str, Any]] = field(default_factory=dict)  # of the worst misses, by row
+
+    @property
+    def located(self) -> np.ndarray:
+        return np.isfinite(self.answers[:, 0])
+
+    def worst_misses(self) -> np.ndarray:
+        rows = np.flatnonzero(self.located)
+        return rows[np.argsort(-self.error_km[rows], kind="stable")[:MISSES_EXPLAINED]]
+
+    def record(self, rows: np.ndarray, truth: Sequence[Document], answers: np.ndarray, grid: Grid) -> None:
+        lat, lon = positions(truth)
+        self.answers[rows], self.error_km[rows] = answers, errors_km(lat, lon, answers[:, 0], answers[:, 1])
+        cells = grid.paths(unit_vectors(*np.nan_to_num(answers[:, :2]).T))
+        self.right_cell[rows] = (cells == grid.paths(unit_vectors(lat, lon))) & np.isfinite(answers[:, :1])
+
+
+def run_trial(candidate: Candidate, split: Split, places: Arrays | None = None, explain: bool = False) -> Trial:
+    texts = texts_for(candidate.experiment, split.documents, places)
+    trial = _blank(candidate.name, candidate.settings, len(split.tested))
+    # A tiny model goes first, so that compiling kernels and loading the gazetteer are not timed.
+    few = np.arange(len(texts))[:_WARM_UP_EXAMPLES]
+    _train(candidate.settings, _examples(split.documents, texts, few), places)[0].locate([texts[row] for row in few])
+    for fold in range(split.folds.max() + 1):
+        _run_fold(trial, split, fold, texts, places, explain)
+    return trial
+
+
+def given_trial(name: str, split: Split, answers: Mapping[str, Sequence[float]]) -> Trial:
+    """`answers` has a latitude, longitude and radius by id. A test document that it lacks is unlocated."""
+    tests, settings = split.test_documents, choose_settings(preset="thesis")
+    if not any(document.id in answers for document in tests):
+        raise InputError(f"{name} has none of the test documents' ids, such as {tests[0].id!r}: check its id column.")
+    trial = _blank(name, settings, len(tests), is_ours=False)
+    found = np.array([answers.get(document.id, (np.nan,) * 3) for document in tests], float)
+    trial.record(np.arange(len(tests)), tests, found, settings.component("grid")(settings.levels, {}))
+    return trial
+
+
+def _blank(name: str, settings: Settings, count: int, is_ours: bool = True) -> Trial:
+    right_cell = np.zeros((count, len(settings.levels)), bool)
+    return Trial(name, settings, np.full((count, 3), np.nan), np.zeros(count), right_cell, is_ours)
+
+
+def _run_fold(trial: Trial, split: Split, fold: int, texts: list[str], places: Arrays | None, explain: bool) -> None:
+    settings, documents, tested = trial.settings, split.documents, split.tested
+    examples = _examples(documents, texts, np.flatnonzero(split.folds != fold))
+    rows = np.flatnonzero(split.folds[tested] == fold)
+    truth, questions = [documents[row] for row in tested[rows]], [texts[row] for row in tested[rows]]
+
+    started = time.process_time()
+    model, grid_state, stored_bytes = _train(settings, examples, places)
+    trained = time.process_time()
+    answers = model.locate(questions, within=[document.within for document in truth])
+    trial.locating_s += time.process_time() - trained
+    trial.training_s += trained - started
+    trial.stored_bytes = max(trial.stored_bytes, stored_bytes)
+
+    trial.record(rows, truth, np.column_stack(answers[:3]), settings.component("grid")(settings.levels, grid_state))
+    for row in np.intersect1d(trial.worst_misses(), rows).tolist() if explain else ():
+        explanation = model.explain(texts[tested[row]], documents[tested[row]].within)
+        similar = [example | {"title": documents[example["key"]].label} for example in explanation["similar"]]
+        trial.explanations[row] = explanation | {"similar": similar}
+
+
+def _examples(documents: Sequence[Document], texts: list[str], rows: np.ndarray) -> Examples:
+    chosen = [documents[row] for row in rows]
+    uncertainty_km, corrected = np.array([each.uncertainty_km for each in chosen], float), np.zeros(len(rows), bool)
+    lat, lon = positions(chosen)
+    return Examples(rows, np.zeros_like(rows), [texts[row] for row in rows], lat, lon, uncertainty_km, corrected)
+
+
+def _train(settings: Settings, examples: Examples, places: Arrays | None) -> tuple[Model, Arrays, int]:
+    """The model, its grid's state, and the bytes that the store would hold."""
+    if not len(examples.keys) and settings.method == "ranked":
+        return starter_model(places), settings.component("grid").fit(settings.levels, np.zeros((1, 3))), 0
+    workspace = MemoryWorkspace()
+    workspace.train(settings, examples, places)
+    size = sum(array.nbytes for name in workspace.names() for array in workspace.read(name).values())
+    size += sum(len(node.arrays) for node in workspace.nodes())
+    return Model(settings, compile_model(settings, workspace), places), workspace.read(GRID), size
