@@ -23,7 +23,9 @@ def _several(*names: str, metavar: str, help: str, **settings: Any) -> _options.
 @_several("--method", "methods", metavar="METHOD", help="Such as ranked or svm.")
 @_several("--preset", "presets", metavar="PRESET", help="A published configuration such as thesis, or all.")
 @_several("--set", "choices", metavar="KEY=A,B", help="Compare values of a setting. Write a list as 4/64/256.")
-@_several("--experiment", "experiments", metavar="NAME", help="Change the texts: plain, no-places, no-titles, anchors...")
+@_several(
+    "--experiment", "experiments", metavar="NAME", help="Change the texts: plain, no-places, no-titles, anchors..."
+)
 @_several("--predictions", metavar="FILE", type=_options.source, help="Score another system's id, geo_lat, geo_lon.")
 @click.option("--save-split", metavar="OUT", type=click.Path(), help="Write every document with its side or fold.")
 @click.option("--save-errors", metavar="OUT", type=click.Path(), help="Write each test document's answer and error.")
@@ -47,7 +49,9 @@ def command(
     from geostore.client.evaluating import evaluate
     from geostore.evaluation.candidates import parse_choices
 
-    files.check_outputs(report, [save_split, save_errors], [*options["train"], options["test"], *options["predictions"]])
+    files.check_outputs(
+        report, [save_split, save_errors], [*options["train"], options["test"], *options["predictions"]]
+    )
     evaluation = evaluate(open_client(), settings=parse_choices(choices), explain=bool(report), **options)
     for remark in evaluation.remarks():
         say(remark)

@@ -54,7 +54,10 @@ def evaluate(
     if collection or (not train and (trains or test is None)):
         with client.session.connected() as connection, snapshot(connection):
             found = collections.named(connection, collection)
-            examples, places = known_documents.from_collection(connection, found.id, extras), own_places(connection, found)
+            examples, places = (
+                known_documents.from_collection(connection, found.id, extras),
+                own_places(connection, found),
+            )
         names.append(found.name)
     remembered = settings_for(found, None, None, None)
     chosen = candidates(bases or {remembered.method: remembered}, settings or {}, experiments) if trains else []

@@ -45,9 +45,14 @@ def save_page(path: str, html: str) -> None:
 def save_split(path: str, evaluation: "Evaluation") -> None:
     """The column `split` holds train or test, or under cross-validation the fold in which a document is tested."""
     split = evaluation.split
-    sides = [f"fold {fold + 1}" if split.folds.max() else "train" if fold else "test" for fold in range(split.folds.max() + 1)]
+    sides = [
+        f"fold {fold + 1}" if split.folds.max() else "train" if fold else "test"
+        for fold in range(split.folds.max() + 1)
+    ]
     rows = (
-        OutputRow([*document[:5], [*sides, "train"][fold]], document.lat, document.lon, None, None, None, None, "given", None)
+        OutputRow(
+            [*document[:5], [*sides, "train"][fold]], document.lat, document.lon, None, None, None, None, "given", None
+        )
         for document, fold in zip(split.documents, split.folds.tolist(), strict=True)
     )
     write_rows(path, ["id", "title", "text", "lat", "lon", "split"], _batches(rows))
@@ -64,7 +69,9 @@ def _error_rows(evaluation: "Evaluation") -> Iterator[OutputRow]:
         for document, answer, error_km in zip(tests, trial.answers.tolist(), trial.error_km.tolist(), strict=True):
             lat, lon, radius_km = (None if isnan(number) else number for number in answer)
             cells = [document.id, document.label, trial.name, document.lat, document.lon, round(error_km, 4)]
-            yield OutputRow(cells, lat, lon, radius_km, None, None, None, "unlocated" if lat is None else "predicted", None)
+            yield OutputRow(
+                cells, lat, lon, radius_km, None, None, None, "unlocated" if lat is None else "predicted", None
+            )
 
 
 def _batches(rows: Iterator[OutputRow]) -> Iterator[list[OutputRow]]:

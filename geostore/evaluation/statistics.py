@@ -56,7 +56,9 @@ class Statistics:
         lengths = [f"{value:,}" for value in figures["words_per_example"].values()]
         row = [*(f"{figures[count]:,}" for count in counts), *lengths]
         yield Table(self.name, [*counts, "mean words", "median", "most"], [row])
-        levels = ([each["level"], each["occupied_cells"], *each["examples_per_cell"].values()] for each in figures["levels"])
+        levels = (
+            [each["level"], each["occupied_cells"], *each["examples_per_cell"].values()] for each in figures["levels"]
+        )
         header = ["level", "occupied cells", "mean examples a cell", "median", "most"]
         yield Table(f"Cells ({figures['grid']})", header, [[f"{value:,}" for value in row] for row in levels])
         if term := figures.get("term"):

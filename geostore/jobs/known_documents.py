@@ -1,11 +1,11 @@
 """Reads the documents that have a position, from a collection or from files, without storing anything."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
 from geostore.evaluation.documents import Document
-from geostore.files.rows import Source
+from geostore.files.rows import Row, Source
 from geostore.files.values import as_labels, is_missing
 from geostore.jobs.identity import RowIds
 from geostore.store import example_rows
@@ -32,9 +32,9 @@ def from_collection(connection: Connection, collection_id: int, extras: Extras) 
 
 def from_source(source: Source, extras: Extras, say: Callable[[str], None]) -> tuple[list[Document], int]:
     """The documents, and how many rows were rejected. A row's number stands in for a missing id."""
-    documents, ids, rejected, number = [], RowIds(), 0, 0
-    for number, row in enumerate((row for batch in source.batches() for row in batch), 1):
-        if problem := ids.problem(row):
+    documents, rejected, number = [], 0, 0
+    for number, (row, problem) in enumerate(_with_problems(source), 1):
+        if problem:
             rejected += 1
             if rejected <= _REJECTIONS_NAMED:
                 say(f"{source.name}, line {row.line}: rejected: {problem}")
@@ -42,16 +42,25 @@ def from_source(source: Source, extras: Extras, say: Callable[[str], None]) -> t
             cells = dict(zip(source.columns, row.values, strict=True)) if any(extras) else {}
             own = row.id or str(number), row.title, row.text, row.lat, row.lon, row.uncertainty_km, row.within
             documents.append(Document(*own, *extras.of(cells)))
+    if rejected > _REJECTIONS_NAMED:
+        say(f"{source.name}: {rejected - _REJECTIONS_NAMED:,} more rows were rejected.")
     if not documents:
         raise InputError(f"{source.name} has no rows with a text and a position, which an evaluation needs.")
-    if len(documents) < number:
-        say(f"{source.name}: left out {rejected:,} rejected, and {number - len(documents) - rejected:,} with no position.")
+    if unplaced := number - len(documents) - rejected:
+        say(f"{source.name}: rows left out for having no position: {unplaced:,}.")
     return documents, rejected
 
 
 def check_group(column: str | None, *sides: Sequence[Document]) -> None:
     if column and any(side and not any(document.group for document in side) for side in sides):
         raise InputError(f"No document has a value in the column {column!r}: check the name given to --group.")
+
+
+def _with_problems(source: Source) -> Iterator[tuple[Row, str | None]]:
+    ids = RowIds()
+    for rows in source.batches():
+        problems = ids.assign(rows, [b""] * len(rows))[1]
+        yield from ((row, problems.get(index)) for index, row in enumerate(rows))
 
 
 def _cell(cells: Any, name: str) -> str:

@@ -25,7 +25,7 @@ def likeliest_cells_midpoint(learnt: Learnt, vectors: Rows, leaves: Leaves) -> n
 
 
 def neighbouring_cells_midpoint(learnt: Learnt, vectors: Rows, leaves: Leaves) -> np.ndarray:
-    """Only the likeliest cells that neighbour the best: most of the way between their centres lies in one of the two."""
+    """Of the likeliest cells, the best and its neighbours: most of the way between two such lies in one of them."""
     state = {name.removeprefix("grid."): array for name, array in learnt.arrays.items() if name.startswith("grid.")}
     grid = learnt.settings.component("grid")(learnt.settings.levels, state)
     cells, centres = learnt.leaves.cells[leaves.numbers, None], learnt.leaves.centres[leaves.numbers, None]

@@ -39,7 +39,8 @@ def _by_rarity_among_cells(use: TermUse) -> np.ndarray:
     columns = cell[use.postings.columns]
     cells = sparse.csr_array((np.ones(len(columns), bool), columns, use.postings.starts.copy()))
     cells.sum_duplicates()
-    return use.rarity * np.log2(len(occupied) / np.maximum(np.diff(cells.indptr), 1))
+    # Kept just above zero, so that a collection within one cell still has terms.
+    return use.rarity * np.log2(np.maximum(len(occupied) / np.maximum(np.diff(cells.indptr), 1), 1.05))
 
 
 def _by_rarity_and_locality(use: TermUse) -> np.ndarray:

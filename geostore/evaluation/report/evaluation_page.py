@@ -11,9 +11,9 @@ from geostore.evaluation.report.page import figure, page, side_by_side, table, t
 from geostore.evaluation.results import Evaluation, Table
 from geostore.evaluation.splits import NEVER_TESTED
 from geostore.evaluation.trials import Trial
+from geostore.grids.sphere import unit_vectors
 from geostore.methods.method import COVERAGE
 from geostore.places.gazetteer import built_in
-from geostore.grids.sphere import unit_vectors
 
 _CURVE_POINTS = 200
 _MOST_BANDS, _ANSWERS_A_BAND = 8, 50
@@ -84,7 +84,9 @@ def _coverage_by_radius(radius_km: np.ndarray, error_km: np.ndarray) -> np.ndarr
 def _answers(trial: Trial, tests: Sequence[Document], view: maps.View, is_open: bool) -> str:
     truth, answers = np.column_stack(positions(tests))[trial.located], trial.answers[trial.located, :2]
     predictions = maps.svg_map("Predictions", maps.dots(view, answers[:, 0], answers[:, 1], "answers"))
-    misses = maps.svg_map("Errors", maps.lines(view, truth, answers), maps.dots(view, truth[:, 0], truth[:, 1], "examples"))
+    misses = maps.svg_map(
+        "Errors", maps.lines(view, truth, answers), maps.dots(view, truth[:, 0], truth[:, 1], "examples")
+    )
     figures = side_by_side(figure(predictions, "Predictions."), figure(misses, "Errors: from the truth to the answer."))
     header = ["document", "error km", "radius km", "truth", "answer", "deciding words", "most similar example"]
     rows = [_miss(trial, row, tests[row]) for row in trial.worst_misses().tolist()]

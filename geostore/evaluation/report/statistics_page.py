@@ -14,4 +14,6 @@ def statistics_page(statistics: Statistics) -> str:
     else:
         layers, caption = [maps.dots(view, lat, lon, "examples")], "The examples."
     drawing = figure(maps.svg_map("Examples", *layers), caption)
-    return page(f"Collection {statistics.name}", [maps.land_definition(view), drawing, *map(table, statistics.tables())])
+    return page(
+        f"Collection {statistics.name}", [maps.land_definition(view), drawing, *map(table, statistics.tables())]
+    )

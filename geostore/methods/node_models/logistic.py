@@ -36,7 +36,7 @@ def _best_dual(margin: float, dual: float, cost: float, squares: float) -> float
         if abs(step) < 0.01:
             return cost * share * (1 + (1 - share) * step)
         low, high = (low, settled) if excess > 0 else (settled, high)
-        settled = settled - step if low < settled - step < high else (low + high) / 2
+        settled = settled - step if abs(step) < (high - low) / 2 else (low + high) / 2
     return cost * share
 
 

@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from geostore.errors import InputError
+from geostore.evaluation.candidates import candidates, named_settings, parse_choices
+from geostore.evaluation.documents import Document
+from geostore.evaluation.experiments import texts_for
+from geostore.evaluation.metrics import error_figures, mean_interval, paired_figures, radius_figures
+from geostore.evaluation.report.maps import View
+from geostore.evaluation.splits import given_split, seeded_split
+
+ERRORS_KM = np.random.default_rng(1).lognormal(3, 1.5, 400)
+
+
+def document(text, group="", **fields):
+    return Document(text, "", text, 1.0, 2.0, group=group)._replace(**fields)
+
+
+@given(
+    rows=st.lists(st.tuples(st.integers(0, 30), st.sampled_from(["", "", "a", "b", "c"]), st.booleans()), max_size=50),
+    seed=st.integers(0, 9),
+    folds=st.sampled_from([None, 2, 3]),
+)
+def test_duplicates_and_groups_stay_on_one_side_in_any_order(rows, seed, folds):
+    documents = [document(f"NOTE {n}!" if shouts else f"note {n}", group) for n, group, shouts in rows]
+    documents += [document(text) for text in ("one", "two", "three")]
+    sides = seeded_split(documents, seed, 0.3, folds).folds
+    assert len(set(sides)) == (folds or 2)
+    for (n, group, _), side in zip(rows, sides, strict=False):
+        kin = [row for row, other in enumerate(rows) if other[0] == n or (group and other[1] == group)]
+        assert set(sides[kin]) == {side}
+    np.testing.assert_array_equal(seeded_split(documents[::-1], seed, 0.3, folds).folds[::-1], sides)
+
+
+def test_the_share_is_met_and_the_seed_matters():
+    documents = [document(f"note {n}") for n in range(200)]
+    first, second = (seeded_split(documents, seed, 0.25).tested for seed in (0, 1))
+    assert len(first) == len(second) == 50
+    assert set(first) != set(second)
+
+
+def test_one_group_cannot_be_split():
+    with pytest.raises(InputError, match="neither duplicates nor of one group"):
+        seeded_split([document("one", "a"), document("two", "a")], 0)
+
+
+def test_a_test_file_has_its_duplicates_named_and_its_groups_left_out():
+    split = given_split([document("Café"), document("two", "a")], [document("cafe."), document("three", "a")])
+    assert (split.duplicated, split.left_out, len(split.documents)) == (["cafe."], 1, 3)
+
+
+def test_intervals_agree_with_scipy():
+    figures = error_figures(ERRORS_KM, np.arange(400))
+    assert figures["mean_interval_km"] == pytest.approx(stats.ttest_1samp(ERRORS_KM, 0).confidence_interval(), abs=0.05)
+    peer = stats.bootstrap((ERRORS_KM,), np.median, method="percentile", random_state=0).confidence_interval
+    assert figures["median_interval_km"] == pytest.approx(peer, rel=0.03)
+
+
+def test_copies_of_a_document_do_not_narrow_an_interval():
+    alone = mean_interval(ERRORS_KM, np.arange(400))
+    assert mean_interval(ERRORS_KM.repeat(5), np.arange(400).repeat(5)) == pytest.approx(alone)
+    assert error_figures(np.array([3.0]), np.array([0]))["median_interval_km"] is None
+
+
+def test_a_paired_difference_sees_a_small_steady_loss():
+    figures = paired_figures(ERRORS_KM + 0.5, ERRORS_KM, np.arange(400))
+    assert figures["mean_interval_km"] == figures["median_interval_km"] == [0.5, 0.5]
+
+
+def test_shares_include_their_bound_and_coverage_counts_stated_radii():
+    error_km = np.array([1.0, 10, 161, 10_000])
+    figures = error_figures(error_km, np.arange(4)) | radius_figures(error_km, np.array([2, 9, 161, np.nan]))
+    assert [figures[f"within_{km}_km"] for km in (1, 10, 161, 1000)] == [0.25, 0.5, 0.75, 0.75]
+    assert figures["radius_coverage"] == 0.6667
+
+
+@pytest.mark.parametrize(
+    ("experiment", "words"),
+    [
+        ("plain", "Zorb Mill (ruin) A façade near São Paulo and Quil Hall"),
+        ("no-titles", ") A façade near São Paulo and"),
+        ("anchors-only", "the mill"),
+        ("contexts-only", "walk to the mill in Lisbon"),
+        ("contexts-only+no-places", "walk to the mill in"),
+        ("anchors", "Zorb Mill (ruin) A façade near São Paulo and Quil Hall the mill"),
+    ],
+)
+def test_text_experiments(experiment, words):
+    links = {"anchors": "the mill", "anchor_contexts": "walk to the mill in Lisbon"}
+    mill = document("A façade near São Paulo and Quil Hall", title="Zorb Mill (ruin)", **links)
+    assert texts_for(experiment, [mill, document("Other", title="Quil Hall, Ohio")])[0].split() == words.split()
+
+
+def test_place_names_go_and_other_words_stay():
+    documents = [document("a façade near São Paulo, Brazil"), document("it rained in New Zealand")]
+    assert texts_for("no-places", documents) == ["a façade near , ", "it rained in "]
+
+
+def test_every_combination_is_a_candidate():
+    found = candidates(named_settings(["svm"], []), parse_choices(["levels=4/64,8", "beam=2"]), ["plain", "no-places"])
+    assert [each.name for each in found[:2]] == ["svm levels=4/64 beam=2", "svm levels=4/64 beam=2 no-places"]
+    assert [each.settings.levels for each in found] == [(4, 64), (4, 64), (8,), (8,)]
+
+
+def test_a_map_of_fiji_is_not_a_map_of_the_world():
+    lat, lon = np.array([-17.0, -18.0]), np.array([178.0, -179.0])
+    view = View.around(lat, lon)
+    (west, _), (east, _) = view.place(lat, lon)
+    assert view.width_degrees < 10
+    assert 0 < west < east < 1000
+    assert len(view.land())
