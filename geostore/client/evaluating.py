@@ -62,7 +62,9 @@ def evaluate(
     remembered = settings_for(found, None, None, None)
     chosen = candidates(bases or {remembered.method: remembered}, settings or {}, experiments) if trains else []
 
-    tests, rejected, id_columns = [], 0, []
+    tests: list[Document] = []
+    id_columns: list[str] = []
+    rejected = 0
     with open_sources([*train, *([] if test is None else [test])], options) as sources:
         for number, source in enumerate(sources):
             reporter.say(f"{source.name}: {source.choice}")
@@ -79,8 +81,8 @@ def evaluate(
     given = [given_trial(_name(what), split, read_predictions(what, id_columns)) for what in predictions]
     trials = []
     with reporter.progress("Evaluating") as advance:
-        for candidate in chosen:
-            advance(len(trials), len(chosen))
+        for done, candidate in enumerate(chosen):
+            advance(done, len(chosen))
             trials.append(run_trial(candidate, split, places, explain))
     return Evaluation(" and ".join(names), split, [*trials, *given], rejected)
 

@@ -1,7 +1,7 @@
 """What an evaluation compares: every method or preset, with every choice of settings, on every kind of text."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
@@ -25,7 +25,8 @@ def parse_choices(assignments: Iterable[str]) -> dict[str, list[Any]]:
         key, equals, values = assignment.partition("=")
         for value in values.split(","):
             ((name, parsed),) = parse_overrides([key + equals + value]).items()
-            choices.setdefault(name, []).append(parsed)
+            if parsed not in choices.setdefault(name, []):
+                choices[name].append(parsed)
     return choices
 
 
@@ -40,7 +41,8 @@ def candidates(
     bases: Mapping[str, Settings], choices: Mapping[str, Sequence[Any]], experiments: Sequence[str]
 ) -> list[Candidate]:
     found: dict[str, Candidate] = {}
-    for (base, settings), *values, experiment in product(bases.items(), *choices.values(), experiments or [PLAIN]):
+    combinations = islice(product(*choices.values()), _MOST_CANDIDATES + 1)
+    for (base, settings), values, experiment in product(bases.items(), combinations, experiments or [PLAIN]):
         steps_of(experiment)
         overrides = dict(zip(choices, values, strict=True))
         words = [f"{key}={_written(value)}" for key, value in overrides.items()]

@@ -41,7 +41,7 @@ def given_split(examples: Sequence[Document], tests: Sequence[Document]) -> Spli
     kept = [document for document in examples if document.group not in groups]
     documents = [*kept, *tests]
     keys = _text_keys(documents)
-    duplicated = [tests[row].id for row in np.flatnonzero(np.isin(keys[len(kept) :], keys[: len(kept)]))]
+    duplicated = [tests[row].id for row in np.flatnonzero(np.isin(keys[len(kept) :], keys[: len(kept)])).tolist()]
     folds = np.repeat([NEVER_TESTED, 0], [len(kept), len(tests)])
     return Split(documents, folds, _kin(documents, keys), "a test file", duplicated, len(examples) - len(kept))
 

@@ -85,7 +85,7 @@ def test_class_weights_give_a_rare_cell_its_due():
         assert geocoder.fit(texts, positions).predict(["old mill"])[0, 0] == pytest.approx(lat, abs=0.01)
 
 
-@pytest.mark.parametrize("preset", ["htm-characters", "htm-tokens", "kdtree-kl", "kdtree-logistic"])
+@pytest.mark.parametrize("preset", ["htm-characters", "htm-tokens", "flat-kl", "kdtree-logistic"])
 def test_incremental_training_learns_a_new_village_and_forgets_a_deleted_one(preset):
     def train(keys):
         texts, positions = texts_and_positions([rows[key] for key in keys])

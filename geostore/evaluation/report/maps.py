@@ -81,7 +81,7 @@ def lines(view: View, starts: np.ndarray, ends: np.ndarray) -> str:
 def text_map(view: View, lat: np.ndarray, lon: np.ndarray) -> str:
     """A dot for land, and heavier marks for more of the positions."""
     edges = np.linspace(0, _HEIGHT, _ROWS + 1), np.linspace(0, _WIDTH, _COLUMNS + 1)
-    counts = np.histogram2d(*view.place(lat, lon).T[::-1], bins=edges)[0].ravel()
+    counts = np.histogramdd(view.place(lat, lon)[:, ::-1], bins=edges)[0].ravel()
     y, x = np.meshgrid(*((each[1:] + each[:-1]) / 2 for each in edges), indexing="ij")
     marks = np.full(len(counts), " ")
     marks[shapely.STRtree(shapely.points(x.ravel(), y.ravel())).query(view.land(), "contains")[1]] = "."

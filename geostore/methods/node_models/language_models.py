@@ -37,7 +37,7 @@ class LanguageModels(Descent):
         self._index = gather(NgramIndex, "ngram_index", learnt.arrays)
 
     @classmethod
-    def observe(cls, tokens: Tokens, points: np.ndarray, places: Arrays | None) -> Rows:  # type: ignore[override]
+    def observe(cls, tokens: Tokens, points: np.ndarray, places: Arrays | None) -> Rows:
         return cls.symbols(tokens)
 
     @staticmethod
