@@ -35,11 +35,21 @@ def submit(connection: Connection, collection: str, documents: Sequence[Submitte
             LIMIT 100 FOR UPDATE SKIP LOCKED))"""
     with indexed_transaction(connection):
         collection_id = collections.ensure(connection, collection).id
-        # Two jobs with the same ids in another order would deadlock.
-        collections.lock_for_loading(connection, collection_id)
         connection.execute(put, [collection, *columns])
         connection.execute(forget_old, [KEPT_DAYS])
         return value(connection, remember, {"collection": collection_id, "ids": columns[0]})
+
+
+def first_clash(connection: Connection, collection: str, documents: Sequence[Submitted]) -> int | None:
+    """The index of the first document that would replace a different one from a file."""
+    query = """
+        SELECT d.* FROM geostore.collections c, unnest(%b::text[]) wanted (id), LATERAL (
+            SELECT id, text, title, lat, lon FROM geostore.documents
+            WHERE collection_id = c.id AND id = wanted.id AND twin = 0 AND source_id IS NOT NULL OFFSET 0) d
+        WHERE c.name = %s"""
+    rows = connection.execute(query, [[document.id for document in documents], collection])
+    stored = {row[0]: row for row in rows}
+    return next((index for index, new in enumerate(documents) if stored.get(new.id, new) != new), None)
 
 
 def progress(connection: Connection, job_id: UUID) -> dict[str, Any] | None:

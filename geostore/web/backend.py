@@ -13,17 +13,18 @@ from geostore.client import Client
 from geostore.errors import GeostoreError, InputError
 from geostore.store import collections
 from geostore.store.database import Connection, is_outage
+from geostore.web.pooling import Pool
 from geostore.web.problems import Refusal
 
 T = TypeVar("T")
 
 # Lanes keep slow work from holding up quick work. Their threads add up to the server's connections.
-_THREADS = {"texts": 2, "batches": 2, "reads": 4, "writes": 2, "searches": 2, "upkeep": 1}
+_THREADS = {"texts": 2, "batches": 2, "reads": 4, "writes": 2, "searches": 2, "upkeep": 1, "health": 1}
 
 
 class Backend:
     def __init__(self, client: Client) -> None:
-        self.client = client
+        self.client, self.pool = client, Pool()
         self._lanes = {name: ThreadPoolExecutor(threads, name) for name, threads in _THREADS.items()}
 
     async def call(self, lane: str, work: Callable[[Client], T], collection: str | None = None) -> T:

@@ -19,11 +19,12 @@ _TOO_LARGE = f"The body is past the limit of {MAX_BODY_BYTES // 1_000_000} MB: s
 # These hold nothing of the store, and a browser fetches them before it can know the token.
 _PAGES = ("/", "/docs")
 _OPEN_PATHS, _OPEN_FOLDERS = (*_PAGES, "/health", "/openapi.json"), ("/static/", "/libraries/")
-_ALWAYS_SENT = [
-    (b"x-content-type-options", b"nosniff"),
-    (b"cross-origin-resource-policy", b"same-origin"),
-    (b"x-frame-options", b"DENY"),
-]
+_DEFAULT_HEADERS = {
+    b"cache-control": b"no-cache",
+    b"cross-origin-resource-policy": b"same-origin",
+    b"x-content-type-options": b"nosniff",
+    b"x-frame-options": b"DENY",
+}
 
 
 def is_loopback(host: str) -> bool:
@@ -52,7 +53,7 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_ALWAYS_SENT]
+                message["headers"] = [*(_DEFAULT_HEADERS | dict(message["headers"])).items()]
             await send(message)
 
         headers = Headers(scope=scope)

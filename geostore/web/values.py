@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from geostore.client import checks
 from geostore.files.limits import MAX_ID_CHARACTERS
@@ -11,12 +11,21 @@ from geostore.store.collections import MAX_NAME_LENGTH
 
 MAX_DOCUMENTS = 10_000  # in one request
 MAX_WAIT_S = 60
+_MAX_FIELDS = 100
 
 
 class Strict(BaseModel):
     """A misspelt field is refused, since ignoring it would give a wrong answer in silence."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_quickly(cls, given: Any) -> Any:
+        """Each unknown field would otherwise get an error of its own, and a body has room for millions."""
+        if isinstance(given, dict) and len(given) > _MAX_FIELDS:
+            raise ValueError("There are far more fields than are known: /docs lists them")
+        return given
 
 
 def _printable(name: str) -> str:

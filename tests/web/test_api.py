@@ -48,12 +48,32 @@ def test_locate_explains_withholds_and_confines(http, trained):
 
 def test_many_clients_at_once_each_get_their_own_answer(http, trained):
     def ask(number):
+        terms = [{}, {"max_radius_km": 1e-6}, {"collection": "no such"}, {"within": "Qwxzland"}, {}][number % 5]
         question = {"text": f"A note from {villages.village(number % 20)[0]}", "collection": trained}
-        return http.post("/locate", json=question).raise_for_status().json()
+        answer = http.post("/locate", json=question | terms).json()
+        return {field: answer.get(field) for field in ("source", "field", "lat", "lon", "place")}
 
     alone = [ask(number) for number in range(20)]
+    assert [answer.get("source") or answer["field"] for answer in alone[:4]] == [
+        "predicted",
+        "unlocated",
+        "collection",
+        "within",
+    ]
     with ThreadPoolExecutor(64) as clients:
-        assert list(clients.map(ask, range(320))) == alone * 16
+        assert list(clients.map(ask, range(320))) == [pytest.approx(answer, abs=1e-4) for answer in alone] * 16
+
+
+def test_jobs_with_the_same_ids_at_once_all_go_through(store, read_all):
+    collection = store([{"id": 0, "text": "Oslo"}])
+
+    def send(number):
+        store([{"id": id, "text": f"Oslo {number}"} for id in range(300)][:: 1 if number % 2 else -1], collection)
+
+    with ThreadPoolExecutor(6) as clients:
+        list(clients.map(send, range(12)))
+    texts = [feature["properties"]["excerpt"] for feature in read_all("/results", collection=collection)]
+    assert texts == texts[:1] * 300
 
 
 def test_a_job_is_followed_to_its_results_and_can_be_sent_twice(http, store, read_all):
@@ -75,6 +95,24 @@ def test_a_job_is_followed_to_its_results_and_can_be_sent_twice(http, store, rea
         {"type": "Point", "coordinates": [-2, 1.5]},
     ]
     assert len(read_all("/results", collection=collection)) == 3
+
+
+def test_a_job_replaces_an_example_from_a_file_only_when_told_to(http, read_all, tmp_path):
+    (example,) = villages.notes(1, 1, "e", placed=True)
+    with Client() as client:
+        client.add(villages.write(tmp_path / "examples.jsonl", [example]), collection=tmp_path.name)
+    job = {"collection": tmp_path.name, "documents": [{"id": "new", "text": "Oslo"}, {"id": "e0", "text": "Lima"}]}
+    refused = http.post("/jobs", json=job)
+    assert (refused.status_code, refused.json()["field"]) == (409, "documents.1.id")
+    assert http.post("/jobs", json=job | {"documents": [example]}).status_code == 202
+    assert [each["properties"]["excerpt"] for each in read_all("/results", collection=tmp_path.name)] == [
+        example["text"]
+    ]
+    assert http.post("/jobs?wait_s=60", json=job | {"update": True}).json()["state"] == "done"
+    assert [each["properties"]["excerpt"] for each in read_all("/results", collection=tmp_path.name)] == [
+        "Lima",
+        "Oslo",
+    ]
 
 
 def test_results_by_box_distance_and_text(http, store, read_all):

@@ -13,6 +13,7 @@ DOCUMENT = {"id": "1", "text": "x"}
     [
         ("/locate", {}, "text"),
         ("/locate", [], "body"),
+        ("/locate", dict.fromkeys(range(100_000)), "body"),
         ("/locate", {"text": 5}, "text"),
         ("/locate", {"text": "x" * 5_000_001}, "text"),
         ("/locate", {"text": "x", "texts": []}, "texts"),

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import villages
+from geostore import Client
 
 MARKUP = '<script>window.ran = 1</script><img src="x" onerror="window.ran = 1">'
 WIDE, NARROW = {"width": 900, "height": 620}, {"width": 360, "height": 700}
@@ -220,6 +221,26 @@ def test_the_token_is_asked_for_and_only_the_switch_calls_the_basemap(visit, sta
         tiles.shutdown()
     assert heard
     assert token not in "".join(map(str, heard))
+
+
+def test_an_empty_store_locates_and_then_shows_its_first_documents_waiting(visit, start_server, new_database):
+    with Client(database := new_database()) as client:
+        client.migrate()
+        with start_server(env={"GEOSTORE_DATABASE_URL": database}) as server:
+            page = visit(server)
+            expect(page.locator("#browse-list")).to_contain_text("Nothing is stored yet")
+            page.get_by_role("tab", name="Locate").click()
+            page.get_by_label("Text to locate").fill("Rain in Nairobi, Kenya")
+            page.get_by_role("button", name="Locate").click()
+            expect(page.locator("#answer .verdict")).to_contain_text("Kenya")
+
+            client.enqueue_many("first", {"1": "Oslo", "2": "Lima"})
+            client.correct("first", "1", 59.9, 10.7)
+            expect(page.locator("#queue")).to_have_text("Locating: 1 in the queue")
+            expect(page.locator("#trouble")).to_contain_text("No worker is running")
+            page.get_by_role("button", name="Train on 1 change").click()
+            expect(page.locator("#training")).to_have_text("Training: starting")
+        expect(page.locator("#trouble")).to_contain_text("The server does not answer")
 
 
 def test_the_openapi_page_works_offline(visit):

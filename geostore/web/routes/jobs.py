@@ -43,6 +43,7 @@ class Submission(values.Strict):
         fail_fast=True,
         examples=[[{"id": "1", "text": "Flooding closed the road north of Tromsø."}]],
     )
+    update: bool = Field(False, description="Let these documents replace those that came from files.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -68,9 +69,16 @@ class Job(BaseModel):
 async def enqueue(submission: Submission, request: Request, wait_s: WaitParameter = 0) -> Response:
     """Store documents, all or none. Those with no position are queued, and survive any crash once this has answered."""
     documents = [submissions.Submitted(d.id, d.text, d.title or "", d.lat, d.lon) for d in submission.documents]
-    job_id = await backend_of(request).query(
-        "writes", lambda connection: submissions.submit(connection, submission.collection, documents)
-    )
+
+    def submit(connection: Connection) -> UUID:
+        clash = None if submission.update else submissions.first_clash(connection, submission.collection, documents)
+        if clash is not None:
+            field = f"documents.{clash}.id"
+            remedy = 'choose another id, or send `"update": true` to replace it'
+            raise Refusal(409, f"{field}: A different document from a file has this id: {remedy}.", field)
+        return submissions.submit(connection, submission.collection, documents)
+
+    job_id = await backend_of(request).query("writes", submit)
     return Json(await _follow(request, job_id, wait_s), 202, {"Location": f"/jobs/{job_id}"})
 
 

@@ -58,22 +58,23 @@ _EXAMPLES: dict[str, Any] = {
 @router.post("/locate", response_model=Answer | Answers)
 async def locate(question: Annotated[Question, Body(openapi_examples=_EXAMPLES)], request: Request) -> Response:
     """Locate one text, or a batch, and store nothing. All answers of a request come from one model."""
-    texts = [question.text] if question.text is not None else question.texts or []
+    backend = backend_of(request)
 
-    def answer(client: Client) -> Response:
-        try:
-            checks.confinement(None, question.within)
-        except InputError as error:
-            raise Refusal(422, f"within: {error}", "within") from None
-        answers = client.locate_many(
-            texts,
-            question.collection,
-            max_radius_km=question.max_radius_km,
-            within=question.within,
-            explain=question.explain,
-            in_process=True,
-        )
-        return Json(answers[0] if question.texts is None else {"answers": answers})
+    async def answer(texts: list[str], lane: str = "texts") -> list[dict[str, Any]]:
+        return await backend.call(lane, lambda client: _locate(client, question, texts), question.collection)
 
-    is_quick = len(texts) <= 10 and sum(map(len, texts)) <= _QUICK_CHARACTERS
-    return await backend_of(request).call("texts" if is_quick else "batches", answer, question.collection)
+    if question.text is None:
+        return Json({"answers": await answer(question.texts or [], "batches")})
+    if question.explain or len(question.text) > _QUICK_CHARACTERS:
+        return Json((await answer([question.text], "batches"))[0])
+    terms = question.collection, question.max_radius_km, question.within
+    return Json(await backend.pool.answer(question.text, terms, answer))
+
+
+def _locate(client: Client, question: Question, texts: list[str]) -> list[dict[str, Any]]:
+    try:
+        checks.confinement(None, question.within)
+    except InputError as error:
+        raise Refusal(422, f"within: {error}", "within") from None
+    options = question.model_dump(include={"max_radius_km", "within", "explain"})
+    return client.locate_many(texts, question.collection, in_process=True, **options)

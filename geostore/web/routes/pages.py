@@ -43,5 +43,5 @@ def library(name: str) -> Response:
 
 
 def _page(name: str, policy: str) -> Response:
-    headers = {"Content-Security-Policy": policy, "Referrer-Policy": "strict-origin", "Cache-Control": "no-cache"}
+    headers = {"Content-Security-Policy": policy, "Referrer-Policy": "strict-origin"}
     return FileResponse(STATIC_FOLDER / name, headers=headers)

@@ -20,7 +20,7 @@ router = APIRouter(tags=["State"])
 async def health(request: Request) -> Response:
     """200 while the database answers, and otherwise 503. It needs no token."""
     try:
-        await backend_of(request).query("texts", lambda connection: connection.execute("SELECT"))
+        await backend_of(request).query("health", lambda connection: connection.execute("SELECT"))
     except GeostoreError:  # Its message may name the database's host, and anyone may ask here.
         raise Refusal(503, "The database cannot be used: `geostore doctor` says why.") from None
     return Json({"status": "ok"})

@@ -79,7 +79,9 @@ function style() {
 function drawLabel(map, id) {
   const [isTown, name] = [id.startsWith("town:"), id.slice(id.indexOf(":") + 1)];
   const [text, left, pixelRatio] = isTown ? [name, 11, 2] : [name.toUpperCase(), 3, 2];
-  const font = isTown ? { font: "12px system-ui, sans-serif" } : { font: "600 10px system-ui, sans-serif", letterSpacing: "1px" };
+  const font = isTown
+    ? { font: "12px system-ui, sans-serif" }
+    : { font: "600 10px system-ui, sans-serif", letterSpacing: "1px" };
   const pen = Object.assign(document.createElement("canvas").getContext("2d", { willReadFrequently: true }), font);
   const [width, height] = [Math.ceil(pen.measureText(text).width + left + 3) * pixelRatio, 18 * pixelRatio];
   Object.assign(pen.canvas, { width, height });

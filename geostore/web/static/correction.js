@@ -76,9 +76,13 @@ export class Correction {
 
   async #search(wanted) {
     const [, lat, lon] = (COORDINATES.exec(wanted) ?? []).map(Number);
-    if (Math.abs(lat) > 90 || Math.abs(lon) > 180) return notify("Latitude comes first, from -90 to 90, then longitude.");
-    const found = lat === undefined ? await post("/locate", { text: wanted, collection: this.result.collection }) : { lat, lon };
-    return found.lat === null ? notify("That place is not known. Try a town near it, or lat, lon.") : this.propose(found);
+    if (Math.abs(lat) > 90 || Math.abs(lon) > 180)
+      return notify("Latitude comes first, from -90 to 90, then longitude.");
+    const found =
+      lat === undefined ? await post("/locate", { text: wanted, collection: this.result.collection }) : { lat, lon };
+    return found.lat === null
+      ? notify("That place is not known. Try a town near it, or lat, lon.")
+      : this.propose(found);
   }
 
   async #save() {

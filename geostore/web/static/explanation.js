@@ -8,7 +8,8 @@ import { distance, number, percent, placeName, position } from "./wording.js";
 const CHARACTERS_SHOWN = 20_000;
 const PLACES_SHOWN = 12;
 
-export const section = (caption, ...content) => element("div.stack", {}, element("h3.caption", {}, caption), ...content);
+export const section = (caption, ...content) =>
+  element("div.stack", {}, element("h3.caption", {}, caption), ...content);
 
 export function verdict(answer) {
   const isLocated = answer.lat !== null;
@@ -25,7 +26,12 @@ export function verdict(answer) {
 export function alternatives(answer, onPick) {
   const entries = answer.alternatives.map((other, index) => {
     const sign = element("span.rank", {}, `${index + 1}`);
-    const item = entry({ sign, title: position(other), figure: percent(other.probability), onclick: () => onPick(other) });
+    const item = entry({
+      sign,
+      title: position(other),
+      figure: percent(other.probability),
+      onclick: () => onPick(other),
+    });
     nameLater(item.querySelector("b"), other);
     return item;
   });
@@ -37,7 +43,13 @@ export function reasons({ words = [], places = [], similar = [] }, spotlight, on
   for (const place of places.toSorted((a, b) => b.weight - a.weight)) {
     if (chips.has(place.text) || chips.size === PLACES_SHOWN) continue;
     const title = placeName({ ...place, place: place.kind === "country" ? null : place.name });
-    chips.set(place.text, Object.assign(button("", place.text, () => onPick(place)), { title }));
+    chips.set(
+      place.text,
+      Object.assign(
+        button("", place.text, () => onPick(place)),
+        { title },
+      ),
+    );
   }
   for (const word of words) if (!chips.has(word.text)) chips.set(word.text, element("span", {}, word.text));
   const examples = similar.map(({ key, title, id, similarity }) =>

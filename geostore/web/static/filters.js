@@ -53,9 +53,14 @@ export function offerFilters(map) {
 export function listCollections(collections) {
   const names = collections.map(({ name }) => name);
   const isSame = names.join("\n") === [...sizes.keys()].join("\n") && byId("collection").length;
-  sizes = new Map(collections.map((each) => [each.name, each.examples + each.predicted + each.unlocated + each.queued]));
+  sizes = new Map(
+    collections.map((each) => [each.name, each.examples + each.predicted + each.unlocated + each.queued]),
+  );
   if (!isSame) {
-    fill(byId("collection"), names.length ? names.map((name) => new Option(name, name)) : new Option("No collection yet", ""));
+    fill(
+      byId("collection"),
+      names.length ? names.map((name) => new Option(name, name)) : new Option("No collection yet", ""),
+    );
     Object.assign(byId("collection"), { disabled: !names.length, value: state.collection ?? "" });
   }
   if (names.includes(state.collection) || !(names.length || state.collection)) return;
@@ -66,7 +71,9 @@ export function listCollections(collections) {
 async function offerIndex() {
   if (!(sizes.get(state.collection) > SLOW_SEARCH_DOCUMENTS)) return;
   const { collections } = await get("/collections");
-  byId("index-offer").hidden = collections.some(({ name, has_text_index }) => name === state.collection && has_text_index);
+  byId("index-offer").hidden = collections.some(
+    ({ name, has_text_index }) => name === state.collection && has_text_index,
+  );
 }
 
 async function buildIndex({ target }) {

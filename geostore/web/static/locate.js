@@ -12,11 +12,14 @@ export function offerLocating(spotlight) {
 
   function show() {
     if (state.tab !== "locate" || state.key) return;
-    if (!last) return fill(byId("answer")), spotlight.clear();
+    if (!last) return (fill(byId("answer")), spotlight.clear());
     const { text, answer } = last;
     spotlight.show(answer);
     const visit = (point) => spotlight.visit(point);
-    const why = answer.lat !== null && [markedText(text, answer.explanation), ...reasons(answer.explanation, spotlight, visit)];
+    const why = answer.lat !== null && [
+      markedText(text, answer.explanation),
+      ...reasons(answer.explanation, spotlight, visit),
+    ];
     fill(byId("answer"), verdict(answer), why, alternatives(answer, visit));
   }
 

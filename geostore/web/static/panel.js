@@ -30,7 +30,8 @@ export function arrangePanel(map, spotlight) {
     caption.textContent = pile ? `${counted(pile.length, "document")} here` : "In view";
     if (!pile) return lists.browse.load("/results", { ...selection(), bbox: viewBox(map) }, "Nothing in view matches.");
     lists.browse.show(pile.slice(0, MOST_IN_PILE));
-    if (pile.length > MOST_IN_PILE) byId("browse-list").append(element("p.empty", {}, "Zoom in or search to see the rest."));
+    if (pile.length > MOST_IN_PILE)
+      byId("browse-list").append(element("p.empty", {}, "Zoom in or search to see the rest."));
   }
 
   async function arrange() {
@@ -84,7 +85,12 @@ function offerTabs() {
     };
   });
   addEventListener("keydown", (event) => {
-    if (event.target.matches("textarea, select, input:not([type=range], [type=radio])") || event.ctrlKey || event.metaKey) return;
+    if (
+      event.target.matches("textarea, select, input:not([type=range], [type=radio])") ||
+      event.ctrlKey ||
+      event.metaKey
+    )
+      return;
     if (event.key === "Escape") choose({ key: null });
     if (event.key !== "/") return;
     event.preventDefault();

@@ -17,7 +17,8 @@ export function showResults(map, showPile) {
 
   function reload() {
     if (state.collection) map.getSource("results").setTiles(tiles());
-    for (const { id } of [cells, points]) map.setLayoutProperty(id, "visibility", state.collection ? "visible" : "none");
+    for (const { id } of [cells, points])
+      map.setLayoutProperty(id, "visibility", state.collection ? "visible" : "none");
   }
   onChange(["collection", "search", "max_radius_km", "results"], reload);
 
@@ -61,7 +62,14 @@ function layers() {
 }
 
 function resultsAt(map, { x, y }) {
-  const near = (reach) => map.queryRenderedFeatures([[x - reach, y - reach], [x + reach, y + reach]], { layers: ["points"] });
+  const near = (reach) =>
+    map.queryRenderedFeatures(
+      [
+        [x - reach, y - reach],
+        [x + reach, y + reach],
+      ],
+      { layers: ["points"] },
+    );
   const found = near(0.5).length ? near(0.5) : near(REACH_PX);
   return [...new Map(found.map(({ id, properties }) => [id, { ...properties, key: id }])).values()];
 }

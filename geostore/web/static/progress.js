@@ -14,7 +14,8 @@ export function followProgress(firstStatus) {
 
   function show(status) {
     const collection = status.collections.find(({ name }) => name === state.collection);
-    deepest = collection?.queued && seen?.name === collection.name ? Math.max(deepest, collection.queued) : collection?.queued;
+    deepest =
+      collection?.queued && seen?.name === collection.name ? Math.max(deepest, collection.queued) : collection?.queued;
     describe(collection ?? {}, status, deepest);
     const { name, examples, predicted, unlocated, queued, from_other_models, unlearnt_changes } = collection ?? {};
     const counts = [examples, predicted, unlocated, queued, from_other_models, unlearnt_changes].join();
@@ -55,8 +56,13 @@ export function followProgress(firstStatus) {
 }
 
 function describe(collection, { workers, queue }, deepest) {
-  const { name, examples, predicted, unlocated, queued, failed, training, unlearnt_changes, from_other_models } = collection;
-  const counts = name && [counted(examples, "example"), `${number(predicted)} predicted`, `${number(unlocated)} unlocated`];
+  const { name, examples, predicted, unlocated, queued, failed, training, unlearnt_changes, from_other_models } =
+    collection;
+  const counts = name && [
+    counted(examples, "example"),
+    `${number(predicted)} predicted`,
+    `${number(unlocated)} unlocated`,
+  ];
   byId("counts").textContent = counts ? counts.join(" · ") : "";
   const rate = queue.documents_per_s >= 1 ? `, ${number(Math.round(queue.documents_per_s))} a second` : "";
   meter("queue", queued && `Locating: ${number(queued)} in the queue${rate}`, deepest - queued, deepest);
@@ -66,7 +72,10 @@ function describe(collection, { workers, queue }, deepest) {
   const isIdle = !queued && !training;
   const canTrain = !training && examples > 0 && unlearnt_changes > 0;
   say("train", canTrain && `Train on ${counted(unlearnt_changes, "change")}`);
-  say("refresh", isIdle && !canTrain && from_other_models && `Update ${counted(from_other_models, "result")} with this model`);
+  say(
+    "refresh",
+    isIdle && !canTrain && from_other_models && `Update ${counted(from_other_models, "result")} with this model`,
+  );
   const troubles = [
     !isIdle && !workers.length && "No worker is running: start one with `geostore worker`.",
     workers.find((worker) => worker.problem)?.problem,

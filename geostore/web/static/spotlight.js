@@ -17,7 +17,10 @@ export class Spotlight {
     const area = { "fill-color": tint, "fill-opacity": 0.07, "fill-antialias": false };
     const edge = { "line-color": tint, "line-width": 1.5, "line-dasharray": [3, 2] };
     map.addLayer({ id: "circle", type: "fill", source: "circle", paint: area, filter: ["get", "isArea"] }, "labels");
-    map.addLayer({ id: "circle-edge", type: "line", source: "circle", paint: edge, filter: ["!", ["get", "isArea"]] }, "labels");
+    map.addLayer(
+      { id: "circle-edge", type: "line", source: "circle", paint: edge, filter: ["!", ["get", "isArea"]] },
+      "labels",
+    );
   }
 
   clear() {
@@ -57,7 +60,9 @@ export class Spotlight {
   }
 
   #shadeOthers(opacity) {
-    this.map.setPaintProperty("points", "circle-opacity", opacity).setPaintProperty("points", "circle-stroke-opacity", opacity);
+    this.map
+      .setPaintProperty("points", "circle-opacity", opacity)
+      .setPaintProperty("points", "circle-stroke-opacity", opacity);
     this.map.setPaintProperty("cells", "fill-opacity", 0.78 * opacity);
   }
 
@@ -89,6 +94,10 @@ function withEdge(area) {
     });
   }
   const edge = { type: "MultiLineString", coordinates: lines.filter((line) => line.length > 1) };
-  const features = [area, edge].map((geometry) => ({ type: "Feature", geometry, properties: { isArea: geometry === area } }));
+  const features = [area, edge].map((geometry) => ({
+    type: "Feature",
+    geometry,
+    properties: { isArea: geometry === area },
+  }));
   return { type: "FeatureCollection", features };
 }

@@ -5,7 +5,11 @@ const listeners = [];
 
 export const state = fromAddress();
 
-export const selection = () => ({ collection: state.collection, search: state.search, max_radius_km: state.max_radius_km });
+export const selection = () => ({
+  collection: state.collection,
+  search: state.search,
+  max_radius_km: state.max_radius_km,
+});
 
 export function onChange(fields, listener) {
   listeners.push({ fields, listener });

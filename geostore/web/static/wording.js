@@ -8,7 +8,9 @@ export const percent = (share) => (share < 0.005 ? "<1%" : `${Math.round(share *
 export const titleOf = (result) => result.title || result.excerpt?.trim() || result.id;
 
 export function distance(km) {
-  return km < 1 ? `${Math.round(km * 1000)} m` : `${km.toLocaleString("en", { maximumFractionDigits: km < 10 ? 1 : 0 })} km`;
+  return km < 1
+    ? `${Math.round(km * 1000)} m`
+    : `${km.toLocaleString("en", { maximumFractionDigits: km < 10 ? 1 : 0 })} km`;
 }
 
 export function position({ lat, lon }) {
