@@ -58,6 +58,15 @@ services:
       GEOSTORE_WORKERS: ${GEOSTORE_WORKERS:-2}
     restart: unless-stopped
 
+  web:
+    <<: *geostore
+    command: [serve, --host, 0.0.0.0]
+    environment:
+      <<: *servers
+      GEOSTORE_TOKEN: ${GEOSTORE_TOKEN:-}  # `serve` refuses this address without one
+    ports: ["127.0.0.1:${GEOSTORE_WEB_PORT:-8000}:8000"]
+    profiles: [web]
+
   geostore:
     <<: *geostore
     command: [status]

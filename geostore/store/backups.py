@@ -36,6 +36,8 @@ def write(connection: Connection, path: Path, programs: Path) -> None:
     """Write a consistent copy of the store, whole or not at all, while work goes on."""
     if path.exists() and not (path.is_file() and (_is_archive(path) or path.stat().st_size == 0)):
         raise InputError(f"{path} exists and is not a backup: name another file.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"The folder {path.parent} does not exist or is not writable: name a file in another.")
     password = {"PGPASSWORD": connection.info.password} if connection.info.password else {}
     options = ["--format=custom", "--compress=1", "--schema=geostore", "--no-password"]
     options += [f"--exclude-table-data=geostore.{table}" for table in _NOT_CARRIED]

@@ -71,3 +71,5 @@ def test_a_backup_replaces_only_a_backup(original, backup, tmp_path):
     with pytest.raises(GeostoreError, match="is not a backup"):
         backups.write(original, other, client_folder())
     assert other.read_text() == "id,text\n"
+    with pytest.raises(GeostoreError, match="absent does not exist"):
+        backups.write(original, tmp_path / "absent" / "store.dump", client_folder())
