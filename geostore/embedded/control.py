@@ -1,14 +1,12 @@
 """What commands do with the embedded servers: make sure that they run, and stop them."""
 
 import fcntl
-import os
-import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from geostore import config
@@ -70,11 +68,9 @@ def stop() -> bool:
     layout.create()
     with _in_control(layout):
         was_running = _is_supervised(layout) or layout.state.exists()
-        while _is_supervised(layout):
-            if pid := process_ids().get("supervisor"):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGTERM)
-            time.sleep(0.05)
+        with layout.supervisor_lock.open("ab") as lock:
+            layout.supervisor_lock.unlink()  # Its supervisor takes that as the sign to stop, even on a full disk.
+            fcntl.flock(lock, fcntl.LOCK_EX)
         Supervisor(layout).stop_all()  # what a killed supervisor left behind
     return was_running
 

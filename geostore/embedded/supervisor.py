@@ -31,7 +31,7 @@ class Supervisor:
             program.adopt(self._state.get("pids", {}).get(name))
 
     def run(self, lock: int) -> None:
-        """Supervise until told to stop, or until the home is deleted."""
+        """Supervise until a SIGTERM, or until the lock file is deleted: by `stop`, or with the whole home."""
         signal.signal(signal.SIGTERM, self._request_stop)
         while not self._stopping and os.fstat(lock).st_nlink:
             self._follow_worker_request()

@@ -2,7 +2,12 @@
 
 import random
 
+import psycopg
 import pytest
+from psycopg.conninfo import make_conninfo
+
+from geostore.store import schema, watches
+from geostore.store.database import connect, value
 
 WATCH = "SELECT geostore.watch('posts', 'id', '{body}'"
 
@@ -158,6 +163,29 @@ def test_partitions_odd_names_and_padded_ids(follow):
         "ab": "old\n1",
         "abc": "direct\n1",
     }
+
+
+def test_an_application_with_no_rights_on_the_store_and_a_long_transaction(admin_url, managed_database):
+    schema.migrate(url := managed_database(admin_url))
+    with connect(url) as owner, connect(admin_url) as admin:
+        role = f"writer_{owner.info.dbname}"
+        admin.execute(f"CREATE ROLE {role} LOGIN")
+        owner.execute(
+            f"CREATE TABLE posts (id int PRIMARY KEY, body text, geom gis.geometry); GRANT ALL ON posts TO {role}"
+        )
+        owner.execute(f"{WATCH}, fill_column => 'geom')")
+        filled = "SELECT array_agg(id ORDER BY id) FROM posts WHERE geom IS NOT NULL"
+        with connect(make_conninfo(url, user=role)) as application:
+            application.execute("INSERT INTO posts VALUES (1, 'one'), (2, 'two')")
+            with application.transaction():
+                application.execute("UPDATE posts SET body = body WHERE id = 1")
+                while watches.step(owner):
+                    owner.execute(predict(10, 20))
+                assert value(owner, filled) == [2]
+                with pytest.raises(psycopg.errors.LockNotAvailable):
+                    owner.execute("SELECT geostore.unwatch('posts')")
+            watches.step(owner)
+            assert value(owner, filled) == [1, 2]
 
 
 @pytest.mark.parametrize(
