@@ -12,7 +12,7 @@ from geostore.evaluation.documents import Document
 from geostore.evaluation.results import Evaluation
 from geostore.evaluation.splits import given_split, seeded_split
 from geostore.evaluation.statistics import Statistics, gather_statistics
-from geostore.evaluation.trials import given_trial, run_trial
+from geostore.evaluation.trials import given_trial, run_trials
 from geostore.files.options import ReadOptions
 from geostore.files.predictions import read_predictions
 from geostore.files.reading import open_sources
@@ -81,9 +81,10 @@ def evaluate(
     given = [given_trial(_name(what), split, read_predictions(what, id_columns)) for what in predictions]
     trials = []
     with reporter.progress("Evaluating") as advance:
-        for done, candidate in enumerate(chosen):
-            advance(done, len(chosen))
-            trials.append(run_trial(candidate, split, places, explain))
+        advance(0, len(chosen))
+        for trial in run_trials(chosen, split, places, explain):
+            trials.append(trial)
+            advance(len(trials), len(chosen))
     return Evaluation(" and ".join(names), split, [*trials, *given], rejected)
 
 

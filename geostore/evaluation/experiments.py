@@ -43,7 +43,7 @@ def _with_column(column: str, keeps_text: bool) -> Experiment:
     def add(texts: list[str], documents: Sequence[Document], places: Arrays | None) -> list[str]:
         added = [getattr(document, column) for document in documents]
         if not any(added):
-            raise InputError(f"This experiment needs the column {column}, which a Wikipedia dump gives its articles.")
+            raise InputError(f"No document has {column}: use a Wikipedia dump whose articles link to each other.")
         return [f"{text}\n{more}" for text, more in zip(texts, added, strict=True)] if keeps_text else added
 
     return add

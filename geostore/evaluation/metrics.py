@@ -74,7 +74,7 @@ def resampled_medians(columns: Sequence[np.ndarray], kin: np.ndarray) -> np.ndar
 
 
 def _middle(resampled: np.ndarray) -> Interval:
-    return tuple(np.quantile(resampled, (0.025, 0.975))) if len(resampled) else None  # type: ignore[return-value]
+    return tuple(np.quantile(resampled, (0.025, 0.975))) if len(resampled) else None
 
 
 def _rounded(interval: Interval, digits: int) -> list[float] | None:

@@ -1,7 +1,7 @@
 """One candidate's answers for the test documents: from models trained in memory, or from another system."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,8 +56,15 @@ class Trial:
         self.right_cell[rows] = (cells == grid.paths(unit_vectors(lat, lon))) & np.isfinite(answers[:, :1])
 
 
-def run_trial(candidate: Candidate, split: Split, places: Arrays | None = None, explain: bool = False) -> Trial:
-    texts = texts_for(candidate.experiment, split.documents, places)
+def run_trials(candidates: Sequence[Candidate], split: Split, places: Arrays | None, explain: bool) -> Iterator[Trial]:
+    """Levels and experiments that cannot work are refused before anything is trained."""
+    for _, settings, _ in candidates:
+        _grid_state_without_examples(settings)
+    texts = {name: texts_for(name, split.documents, places) for name in {each.experiment for each in candidates}}
+    return (_run_trial(each, split, texts[each.experiment], places, explain) for each in candidates)
+
+
+def _run_trial(candidate: Candidate, split: Split, texts: list[str], places: Arrays | None, explain: bool) -> Trial:
     trial = _blank(candidate.name, candidate.settings, len(split.tested))
     # A tiny model goes first, so that compiling kernels and loading the gazetteer are not timed.
     few = np.arange(len(texts))[:_WARM_UP_EXAMPLES]
@@ -104,6 +111,10 @@ def _run_fold(trial: Trial, split: Split, fold: int, texts: list[str], places: A
         trial.explanations[row] = explanation | {"similar": similar}
 
 
+def _grid_state_without_examples(settings: Settings) -> Arrays:
+    return settings.component("grid").fit(settings.levels, np.empty((0, 3)))
+
+
 def _examples(documents: Sequence[Document], texts: list[str], rows: np.ndarray) -> Examples:
     chosen = [documents[row] for row in rows]
     uncertainty_km, corrected = np.array([each.uncertainty_km for each in chosen], float), np.zeros(len(rows), bool)
@@ -114,7 +125,7 @@ def _examples(documents: Sequence[Document], texts: list[str], rows: np.ndarray)
 def _train(settings: Settings, examples: Examples, places: Arrays | None) -> tuple[Model, Arrays, int]:
     """The model, its grid's state, and the bytes that the store would hold."""
     if not len(examples.keys) and settings.method == "ranked":
-        return starter_model(places), settings.component("grid").fit(settings.levels, np.zeros((1, 3))), 0
+        return starter_model(places), _grid_state_without_examples(settings), 0
     workspace = MemoryWorkspace()
     workspace.train(settings, examples, places)
     size = sum(array.nbytes for name in workspace.names() for array in workspace.read(name).values())

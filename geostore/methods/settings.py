@@ -31,7 +31,7 @@ class Settings:
     tolerance: float = 0.5
     smallest_weight: float = 0.08  # smaller classifier weights are dropped
     balance: float = 0.0  # 1 gives every child of a node the same weight, however few its examples
-    order: int = 6  # of a language model's n-grams
+    order: int = 0  # of a language model's n-grams; 0 is 6 for characters and 2 for tokens
     smoothing: float = 1.0  # how far a child's distribution leans on the one below it
     shared_above: int = 0  # a context or word that more children have is modelled once for all; 0 shares none
     beam: int = 3
@@ -49,7 +49,7 @@ class Settings:
         if not self.levels or list(self.levels) != sorted(set(self.levels)):
             raise InputError(f"The levels must rise, such as 4,64,256, and {self.levels} do not.")
         for name, value in asdict(self).items():
-            positive = name in ("cost", "tolerance", "beam", "similar_examples", "order", "smoothing")
+            positive = name in ("cost", "tolerance", "beam", "similar_examples", "smoothing")
             if isinstance(value, int | float) and not (0 < value < inf if positive else 0 <= value < inf):
                 raise InputError(f"The setting {name} must be {'above 0' if positive else '0 or more'}, not {value}.")
         for name, most in _LARGEST.items():
@@ -57,6 +57,10 @@ class Settings:
                 raise InputError(f"The setting {name} must be at most {most:,}, not {getattr(self, name)}.")
         if self.node_model in LANGUAGE_MODELS and self.method != "svm":
             raise InputError(f"The node model {self.node_model} needs the method svm, or a preset such as htm-tokens.")
+
+    @property
+    def ngram_order(self) -> int:
+        return self.order or (2 if self.node_model == "tokens" else 6)
 
     def component(self, setting: str) -> Any:
         if setting == "method" and self.node_model in LANGUAGE_MODELS:

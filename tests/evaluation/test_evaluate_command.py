@@ -9,6 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks import corpora, villages
 from geostore import Client
 from geostore.cli import main
+from geostore.client.evaluating import evaluate
+from geostore.files.options import ReadOptions
 
 HOSTILE = '<script>alert("x")</script>'
 
@@ -103,6 +105,28 @@ def test_answers_without_ids_match_by_row_and_null_island_is_an_answer(run, fold
     (folder / "theirs.csv").write_text("Latitude,Longitude,radius_km\n0,0,200\n1,1,1\n,,\n")
     (figures,) = json.loads(run("evaluate --test two.csv --predictions theirs.csv --json").stdout)["methods"]
     assert (figures["mean_km"], figures["unanswered"], figures["radius_coverage"]) == (5055.7, 1, 1)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_anchor_texts_come_from_a_file_or_a_collection(run, client, folder, stored):
+    rows = villages.notes(120, 6, "e", placed=True)
+    blank = [row | {"text": f"Page {row['id']}", "anchors": row["text"]} for row in rows]
+    source = f"--train {villages.write(folder / 'linked.jsonl', blank).name} --text text"
+    if stored:
+        client.add(folder / "linked.jsonl", collection="linked", options=ReadOptions(text=("text",)))
+        source = "-c linked"
+    found = run(f"evaluate {source} --method svm --test-share 0.3 --experiment plain --experiment anchors --json")
+    if stored:
+        client.remove_collection("linked")
+    plain, anchors = json.loads(found.stdout)["methods"]
+    assert anchors["mean_km"] < 3 < 10 < plain["mean_km"]
+
+
+def test_with_no_examples_the_gazetteer_answers(client):
+    client.enqueue("unplaced", "1", "Nothing to learn from")
+    tests = [{"text": "A flood in Lisbon, Portugal", "lat": 38.72, "lon": -9.14}]
+    assert evaluate(client, "unplaced", test=tests).figures["methods"][0]["median_km"] < 10
+    client.remove_collection("unplaced")
 
 
 def test_rejected_rows_are_named_and_give_their_own_status(run, folder):

@@ -51,7 +51,7 @@ def test_every_preset_trains_on_next_to_nothing(preset, texts):
 @pytest.mark.parametrize("node_model", COMPONENTS["node_model"])
 @pytest.mark.parametrize(("grid", "levels"), [("healpix", (2, 512)), ("htm", (1, 10)), ("kdtree", (2, 6))])
 def test_any_node_model_goes_with_any_grid(node_model, grid, levels):
-    settings = {"node_model": node_model, "grid": grid, "order": 2 if node_model == "tokens" else 6, "held_out": 30}
+    settings = {"node_model": node_model, "grid": grid, "held_out": 30}
     assert median_km(Geocoder("svm", levels=levels, settings=settings)) < 10
 
 

@@ -7,7 +7,7 @@ import shapely
 
 from geostore.places.outlines import countries
 
-_WIDTH, _HEIGHT = 1000, 520
+_WIDTH, _HEIGHT = 1000, 500
 _NARROWEST_DEGREES = 0.05
 _MOST_LINES = 1500
 _COLUMNS, _ROWS, _DENSITY_MARKS = 78, 21, "+*#@"

@@ -43,7 +43,7 @@ class Weights(NamedTuple):
 
 
 def fit_ngrams(settings: Settings, symbols: Rows, rows_of_children: Sequence[np.ndarray]) -> Weights:
-    order, bits = settings.order, symbol_bits(settings.order)
+    order, bits = settings.ngram_order, symbol_bits(settings.ngram_order)
     own, whole = _count_longest(symbols, rows_of_children, order)
     owns, wholes = [own], [whole]
     for _ in range(order):
@@ -73,11 +73,11 @@ def _count_longest(symbols: Rows, rows_of_children: Sequence[np.ndarray], order:
 
 def _weights_by_length(settings: Settings, owns: list[Ngrams], wholes: list[Ngrams]) -> Iterator[Weights]:
     """Empties both lists as it goes, to free their memory."""
-    bits, smoothing, limit = symbol_bits(settings.order), settings.smoothing, settings.shared_above or np.inf
+    bits, smoothing, limit = symbol_bits(settings.ngram_order), settings.smoothing, settings.shared_above or np.inf
     own, whole = owns.pop(0), wholes.pop(0)
     lower = whole_lower = np.empty(0, np.float32)
     weights, child_type = np.zeros(len(own.ngrams), np.float32), np.min_scalar_type(len(own.starts))
-    for length in range(settings.order):
+    for length in range(settings.ngram_order):
         longer, whole_longer = owns.pop(0), wholes.pop(0)
         nothing_shared, unused = np.zeros(len(whole.ngrams), bool), np.zeros(len(whole.ngrams), np.float32)
         uniform = np.full(0 if length else len(whole_longer.ngrams), 0.5**bits, np.float32)
@@ -86,9 +86,9 @@ def _weights_by_length(settings: Settings, owns: list[Ngrams], wholes: list[Ngra
         )
         shared = np.bincount(own.in_node) > limit
         lower, longer_weights = _interpolate(own, longer, lower, whole_lower, shared, weights, length, bits, smoothing)
-        yield _by_ngram(own, weights, term_keys(whole.ngrams, length, settings.order), child_type)
+        yield _by_ngram(own, weights, term_keys(whole.ngrams, length, settings.ngram_order), child_type)
         own, whole, weights = longer, whole_longer, longer_weights
-    yield _by_ngram(own, weights, term_keys(whole.ngrams, settings.order, settings.order), child_type)
+    yield _by_ngram(own, weights, term_keys(whole.ngrams, settings.ngram_order, settings.ngram_order), child_type)
 
 
 def _by_ngram(own: Ngrams, weights: np.ndarray, keys: np.ndarray, child_type: np.dtype) -> Weights:

@@ -79,7 +79,7 @@ class LanguageModels(Descent):
         return effects
 
     def _ngrams(self, symbols: Rows) -> Rows:
-        counted = count_ngrams(symbols, self._learnt.settings.order)
+        counted = count_ngrams(symbols, self._learnt.settings.ngram_order)
         return _known(counted._replace(columns=find_all(self._index.table, counted.columns)))
 
 
