@@ -1,7 +1,5 @@
 """Saves what an evaluation found: its split, each document's error, and pages."""
 
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import isnan
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from geostore.errors import InputError
 from geostore.files.rows import OutputRow
 from geostore.files.table import BATCH_ROWS
-from geostore.files.writing import check_output, write_rows
+from geostore.files.writing import check_output, check_writable, drafted, write_rows
 
 if TYPE_CHECKING:
     from geostore.evaluation.results import Evaluation
@@ -25,35 +23,23 @@ def check_outputs(page: str | None, tables: Iterable[str | None] = (), inputs: I
     for path in given:
         check_output(path, inputs)
     if page:
-        target = Path(page).expanduser().resolve()
-        if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
+        if Path(page).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{page}: a report is one HTML page, so give it a name that ends in .html")
-        if not os.access(target.parent, os.W_OK):
-            raise InputError(f"{page}: its folder is missing, or you may not write there: choose another place")
-        if any(what and Path(what).expanduser().resolve() == target for what in inputs):
-            raise InputError(f"{page} is an input, and is never overwritten: choose another name for the report")
+        check_writable(Path(page).expanduser(), inputs)
 
 
 def save_page(path: str, html: str) -> None:
-    target = Path(path).expanduser().resolve()
-    with tempfile.TemporaryDirectory(prefix=".geostore-", dir=target.parent) as folder:
-        draft = Path(folder, target.name)
+    with drafted(Path(path).expanduser()) as draft:
         draft.write_text(html, "utf-8", "replace")
-        draft.replace(target)
 
 
 def save_split(path: str, evaluation: "Evaluation") -> None:
     """The column `split` holds train or test, or under cross-validation the fold in which a document is tested."""
-    split = evaluation.split
-    sides = [
-        f"fold {fold + 1}" if split.folds.max() else "train" if fold else "test"
-        for fold in range(split.folds.max() + 1)
-    ]
+    split, is_crossed = evaluation.split, evaluation.split.folds.max() > 0
+    sides = (f"fold {fold + 1}" if is_crossed else "train" if fold else "test" for fold in split.folds.tolist())
     rows = (
-        OutputRow(
-            [*document[:5], [*sides, "train"][fold]], document.lat, document.lon, None, None, None, None, "given", None
-        )
-        for document, fold in zip(split.documents, split.folds.tolist(), strict=True)
+        OutputRow([*document[:5], side], document.lat, document.lon, None, None, None, None, "given", None)
+        for document, side in zip(split.documents, sides, strict=True)
     )
     write_rows(path, ["id", "title", "text", "lat", "lon", "split"], _batches(rows))
 

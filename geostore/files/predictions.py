@@ -11,7 +11,7 @@ from geostore.files.fields import Field, fields_of, sample_rows
 from geostore.files.options import ReadOptions
 from geostore.files.positions import PositionReader
 from geostore.files.reading import open_table
-from geostore.files.source import _distances_km
+from geostore.files.source import distances_km
 from geostore.files.table import Batch, listing
 from geostore.files.values import as_labels
 
@@ -46,7 +46,7 @@ def _answers(batch: Batch, lat: Field, lon: Field, radius: Field | None) -> list
     written = reader.as_written(batch.rows)  # 0, 0 is an answer like any other here
     for index, problem in sorted((reader.checked(written).problems | batch.problems).items()):
         raise InputError(f"line {batch.lines[index]}: {problem}")
-    radii = _distances_km(radius, batch.rows) if radius else [None] * len(batch.rows)
+    radii = distances_km(radius, batch.rows) if radius else [None] * len(batch.rows)
     return [
         (nan, nan, nan) if north is None or east is None else (north, east, nan if km is None else km)
         for north, east, km in zip(written.lats, written.lons, radii, strict=True)

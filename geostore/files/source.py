@@ -77,7 +77,7 @@ class TableSource:
             texts,
             positions.lats,
             positions.lons,
-            _distances_km(meaning.uncertainty, cells) if meaning.uncertainty else repeat(None),
+            distances_km(meaning.uncertainty, cells) if meaning.uncertainty else repeat(None),
             _regions(meaning.within, cells) if meaning.within else repeat(None),
             map(moved.__contains__, range(len(cells))) if moved else repeat(False),
             reasons,
@@ -126,7 +126,7 @@ def _regions(field: Field, cells: Rows) -> list[str | None]:
     return [label if label == "NA" or not is_missing(label) else None for label in as_labels(field.cells(cells))]
 
 
-def _distances_km(field: Field, cells: Rows) -> list[float | None]:
+def distances_km(field: Field, cells: Rows) -> list[float | None]:
     """Kilometres, unless the cell or the column's name gives another unit."""
     is_in_metres = _METRE_WORDS & set(names.words(field.name)) or names.squeezed(field.name).endswith("inmeters")
     return [_distance_km(cell, "m" if is_in_metres else "km") for cell in field.cells(cells)]

@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,10 @@ def check_output(path: Destination, inputs: Iterable[Any] = ()) -> None:
     if extension not in _STREAM_WRITERS and (extension not in _FILE_WRITERS or is_compressed):
         choices = ", ".join(f".{name}" for name in _STREAM_WRITERS | _FILE_WRITERS)
         raise InputError(f"{target}: the extension chooses the format, and must be one of {choices}")
+    check_writable(target, inputs)
+
+
+def check_writable(target: Path, inputs: Iterable[Any]) -> None:
     folder = target.resolve().parent
     if not folder.is_dir():
         raise InputError(f"{target}: there is no folder {target.parent}: create it first")
@@ -98,14 +103,22 @@ def _writer(extension: str) -> Any:
 
 
 def _write_file(path: Path, names: list[str], batches: Iterator[Columns]) -> None:
-    extension, target = extension_of(path), path.resolve()
-    with tempfile.TemporaryDirectory(prefix=".geostore-", dir=target.parent) as folder:
-        draft = Path(folder, path.stem + path.suffix.lower())
+    extension = extension_of(path)
+    with drafted(path) as draft:
         if extension in _FILE_WRITERS:
             _writer(extension)(draft, names, batches)
         else:
             with xopen(draft, "wb", threads=0) as stream:
                 _writer(extension)(stream, names, batches)
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` once it is whole."""
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".geostore-", dir=target.parent) as folder:
+        draft = Path(folder, path.stem + path.suffix.lower())
+        yield draft
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         if target.exists():

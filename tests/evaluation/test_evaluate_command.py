@@ -149,7 +149,7 @@ def test_rejected_rows_are_named_and_give_their_own_status(run, folder):
         ("--predictions tests.jsonl", "none of the test documents' ids"),
         ("--predictions queries.jsonl", "geo_lat and geo_lon"),
         ("--save-errors examples.jsonl", "never overwritten"),
-        ("--report missing/r.html", "folder is missing"),
+        ("--report missing/r.html", "there is no folder"),
     ],
 )
 def test_mistakes_get_one_line(run, options, message):
