@@ -6,6 +6,7 @@ python -m benchmarks.incremental CORPORA [--corpus wikipedia_en] [--method ranke
 import argparse
 import random
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,18 +24,20 @@ _SIZE = """
     WHERE relnamespace = 'geostore'::regnamespace AND relkind = 'r'"""
 
 
-def score(client: Client, name: str, dev: Corpus) -> tuple[float, float, float]:
-    """The median and mean error, and the share of answers whose radius holds the truth."""
-    answers = client.locate_many(dev.texts, name)
+class Checkpoint(NamedTuple):
+    examples: list[dict]
+    figures: tuple[float, ...]
+
+
+def figures(client: Client, dev: Corpus, training_s: float) -> tuple[float, ...]:
+    """Median and mean error, the radius's coverage, and once pruned, the megabytes of the model and of the store."""
+    answers = client.locate_many(dev.texts, "c")
     lat, lon, radius_km = (np.array([row[key] for row in answers], float) for key in ("lat", "lon", "radius_km"))
     errors = errors_km(dev, lat, lon)
-    return np.median(errors), errors.mean(), (errors <= radius_km)[~np.isnan(lat)].mean()
-
-
-def pruned_size(client: Client, name: str) -> tuple[int, int]:
-    """The bytes of the model, and of all the store's tables and indexes on disk."""
-    client.models.prune(name)
-    return client.models.versions(name)[-1]["size_bytes"], int(client.connection.execute(_SIZE).fetchone()[0])
+    client.models.prune("c")
+    sizes = client.models.versions("c")[-1]["size_bytes"], int(client.connection.execute(_SIZE).fetchone()[0])
+    covered = (errors <= radius_km)[~np.isnan(lat)].mean()
+    return np.median(errors), errors.mean(), covered, *(size / 1e6 for size in sizes), training_s
 
 
 def small_changes(client: Client, folder: Path, rows: list[dict], method: str) -> list[list[str]]:
@@ -61,22 +64,37 @@ def small_changes(client: Client, folder: Path, rows: list[dict], method: str) -
     return [[case, f"{seconds:.1f}", f"{seconds / full_s:.0%}"] for case, seconds in cases.items()]
 
 
-def grow(
-    client: Client, folder: Path, rows: list[dict], method: str, chance: random.Random
-) -> tuple[list[dict], float]:
-    """Start from half and add the rest in steps. Returns the final examples, and the mean time of a step."""
-    half = len(rows) // 2
+def grow(client: Client, folder: Path, rows: list[dict], method: str, dev: Corpus) -> dict[str, Checkpoint]:
+    """Start from half and add the rest in steps. The last may be a full training, so the stalest counts too."""
+    half, chance = len(rows) // 2, random.Random(2)
     client.add(villages.write(folder / "half.jsonl", rows[:half]), collection="c")
     client.train("c", method=method)
-    current, seconds = {row["id"]: row for row in rows[:half]}, []
-    for step, added in enumerate(np.array_split(np.array(rows[half:]), STEPS)):
-        disturbed = chance.sample(sorted(current), 2 * int(DISTURBED_SHARE * len(rows)))
+    current, seconds, stalest, most_steps = {row["id"]: row for row in rows[:half]}, [], {}, 1
+    for step, added in enumerate(np.array_split(np.array(rows[half:]), STEPS), 1):
+        disturbed = chance.sample(sorted(current), 2 * max(int(DISTURBED_SHARE * len(rows)), 1))
         client.remove("c", [current.pop(id)["id"] for id in disturbed[::2]])
         moved = [current[id] | {"lat": current[id]["lat"] * 0.999} for id in disturbed[1::2]]
         current |= {row["id"]: row for row in [*moved, *added]}
         client.add(villages.write(folder / f"step-{step}.jsonl", [*moved, *added]), collection="c", update=True)
-        seconds.append(timed(client.train, "c")[0])
-    return list(current.values()), float(np.mean(seconds))
+        step_s, version = timed(client.train, "c")
+        seconds.append(step_s)
+        if version.summary["generation"] >= most_steps:
+            most_steps = version.summary["generation"]
+            name = f"step {step}, {most_steps} after a full training"
+            stalest = {name: Checkpoint(list(current.values()), figures(client, dev, step_s))}
+    return stalest | {f"all {STEPS} steps": Checkpoint(list(current.values()), figures(client, dev, np.mean(seconds)))}
+
+
+def beside_full_training(name: str, grown: Checkpoint, method: str, dev: Corpus) -> list[list[str]]:
+    with scratch_store() as (client, folder):
+        client.add(villages.write(folder / "examples.jsonl", grown.examples), collection="c")
+        full = figures(client, dev, timed(client.train, "c", method=method)[0])
+    formats = (".2f", ".1f", ".1%", ".0f", ".0f", ".1f")
+    return [
+        [name, *map(format, grown.figures, formats)],
+        ["one full training on the same examples", *map(format, full, formats)],
+        ["ratio", *(f"{ours / theirs:.3f}" for ours, theirs in zip(grown.figures, full, strict=True))],
+    ]
 
 
 def main() -> None:
@@ -85,33 +103,17 @@ def main() -> None:
     parser.add_argument("--corpus", default="wikipedia_en")
     parser.add_argument("--method", default="ranked")
     arguments = parser.parse_args()
-    rows, chance = read_rows(arguments.corpora, arguments.corpus, "train"), random.Random(1)
+    rows = read_rows(arguments.corpora, arguments.corpus, "train")
     dev = read_corpus(arguments.corpora, arguments.corpus, "dev")
-    chance.shuffle(rows)
+    random.Random(1).shuffle(rows)
     with scratch_store() as (client, folder):
         print_table(["", "seconds", "of a full training"], small_changes(client, folder, rows, arguments.method))
     with scratch_store() as (client, folder):
-        final, step_s = grow(client, folder, rows, arguments.method, chance)
-        grown = (*score(client, "c", dev), *pruned_size(client, "c"), step_s)
-    with scratch_store() as (client, folder):
-        client.add(villages.write(folder / "final.jsonl", final), collection="c")
-        full_s, _ = timed(client.train, "c", method=arguments.method)
-        full = (*score(client, "c", dev), *pruned_size(client, "c"), full_s)
-
-    def row(name: str, median: float, mean: float, covered: float, model: int, store: int, seconds: float) -> list[str]:
-        return [
-            name,
-            f"{median:.2f}",
-            f"{mean:.1f}",
-            f"{covered:.1%}",
-            f"{model / 1e6:.0f}",
-            f"{store / 1e6:.0f}",
-            f"{seconds:.1f}",
-        ]
-
-    header = ["", "median km", "mean km", "inside the radius", "model, MB", "whole store, MB", "seconds a training"]
-    ratios = ["ratio", *(f"{ours / theirs:.3f}" for ours, theirs in zip(grown, full, strict=True))]
-    print_table(header, [row("one full training", *full), row(f"half, then {STEPS} steps", *grown), ratios])
+        grown = grow(client, folder, rows, arguments.method, dev)
+    print_table(
+        ["", "median km", "mean km", "inside the radius", "model, MB", "whole store, MB", "seconds a training"],
+        [row for name in grown for row in beside_full_training(name, grown[name], arguments.method, dev)],
+    )
 
 
 if __name__ == "__main__":

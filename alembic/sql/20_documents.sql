@@ -78,17 +78,29 @@ COMMENT ON FUNCTION geostore.settle_documents IS
 CREATE FUNCTION geostore.put_documents(
     collection text, ids text[], texts text[], titles text[] DEFAULT NULL,
     lats double precision[] DEFAULT NULL, lons double precision[] DEFAULT NULL, priority integer DEFAULT 0,
-    twin integer DEFAULT 0
+    twin integer DEFAULT 0, over_files boolean DEFAULT false
 ) RETURNS bigint[] LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 #variable_conflict use_column
 DECLARE
     target constant integer := geostore.ensure_collection(collection);
     changed bigint[];
+    from_file text;
 BEGIN
     PERFORM geostore.check_position(lat, lon) FROM unnest(lats, lons) given (lat, lon)
     WHERE lat IS NOT NULL OR lon IS NOT NULL;
     IF EXISTS (SELECT FROM unnest(ids) id WHERE id IS NULL OR length(id) NOT BETWEEN 1 AND 500) THEN
         RAISE invalid_parameter_value USING MESSAGE = 'A document needs an id of 1 to 500 characters.';
+    END IF;
+    SELECT g.id INTO from_file FROM unnest(ids, texts, titles, lats, lons) g (id, text, title, lat, lon), LATERAL (
+        SELECT * FROM geostore.documents d
+        WHERE d.collection_id = target AND d.id = g.id AND d.twin = put_documents.twin OFFSET 0
+    ) d
+    WHERE NOT over_files AND d.source_id IS NOT NULL
+      AND (d.title, d.text, d.lat, d.lon) IS DISTINCT FROM (coalesce(g.title, ''), coalesce(g.text, ''), g.lat, g.lon)
+    LIMIT 1;
+    IF FOUND THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'The id %L belongs to a different document from a file: use another id, or remove that one first.', from_file);
     END IF;
     WITH given AS (
         SELECT DISTINCT ON (id) id, coalesce(title, '') AS title, coalesce(text, '') AS text, lat, lon

@@ -61,7 +61,7 @@ class Client(FileMethods):
             return examples.count(connection, collections.named(connection, collection).id)
 
     def enqueue(self, collection: str, id: str, text: str, title: str = "") -> None:
-        """Add or update one document. `wait` waits for its result."""
+        """Add or update one document, which may not be one from a file. `wait` waits for its result."""
         self.enqueue_many(collection, {id: text}, [title])
 
     def enqueue_many(self, collection: str, texts: Mapping[str, str], titles: Sequence[str] | None = None) -> int:

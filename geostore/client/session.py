@@ -123,15 +123,14 @@ class _WorkerWatch:
     def _find_trouble(self) -> tuple[str | None, float]:
         """What holds up the work, and for how many seconds to bear with it."""
         alive = workers.alive(self._session.connection)
-        current = [worker for worker in alive if worker["code_version"] == config.code_version()]
         if not self._session.is_embedded and not alive:
             if url := config.redis_url():
                 from geostore.store import broker
 
                 broker.check(url)
             return _NO_WORKER, _PATIENCE_S
-        if not any(worker["ready"] for worker in current):
+        if not any(worker["ready"] for worker in alive):
             return "The worker is starting. The first time, it compiles its kernels and builds the gazetteer.", 3600
-        if all(worker["problem"] for worker in current):
-            return f"The worker on {current[0]['host']} is held up. {current[0]['problem']}", _PROBLEM_PATIENCE_S
+        if all(worker["problem"] for worker in alive):
+            return f"The worker on {alive[0]['host']} is held up. {alive[0]['problem']}", _PROBLEM_PATIENCE_S
         return None, 0

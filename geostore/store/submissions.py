@@ -21,7 +21,9 @@ class Submitted(NamedTuple):
 def submit(connection: Connection, collection: str, documents: Sequence[Submitted]) -> UUID:
     """Add or update the documents, all or none, and return the id of their job."""
     columns = [list(column) for column in zip(*documents, strict=True)]
-    put = "SELECT FROM geostore.put_documents(%s, %b::text[], %b::text[], %b::text[], %s::float8[], %s::float8[])"
+    put = """
+        SELECT FROM geostore.put_documents(
+            %s, %b::text[], %b::text[], %b::text[], %s::float8[], %s::float8[], over_files => true)"""
     remember = """
         INSERT INTO geostore.jobs (collection_id, keys)
         SELECT %(collection)s, array_agg(d.key ORDER BY wanted.place)

@@ -91,6 +91,13 @@ def test_another_file_replaces_a_document_only_with_update(idle, write_csv):
     assert changes(*idle.add(other, collection="c", update=True)) == (0, 1, 1, 0)
 
 
+def test_enqueueing_never_replaces_a_files_document(idle, write_csv):
+    idle.add(write_csv("a.csv", HEADER, PARIS), collection="c")
+    with pytest.raises(GeostoreError, match="from a file"):
+        idle.enqueue("c", "007", "Something else")
+    assert idle.count_examples("c") == 1
+
+
 def test_a_file_and_its_training_file_may_use_the_same_ids(idle, write_csv):
     train = write_csv("train.csv", HEADER, PARIS)
     idle.add(train, collection="c")
