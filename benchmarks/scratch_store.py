@@ -1,6 +1,7 @@
 """An embedded store of a benchmark's own, so that the user's is never touched."""
 
 import os
+import signal
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ def scratch_store() -> Iterator[tuple[Client, Path]]:
         os.environ |= {"GEOSTORE_HOME": f"{folder}/home", "GEOSTORE_WORKERS": "2"}
         for name in ("GEOSTORE_DATABASE_URL", "GEOSTORE_REDIS_URL"):
             os.environ.pop(name, None)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped then too
         try:
             with Client() as client:
                 client.session.wait_until(lambda _: any(worker["ready"] for worker in client.status()["workers"]))

@@ -17,6 +17,7 @@ def create_app(redis_url: str, store_id: str) -> Celery:
         task_publish_retry=False,
         accept_content=["json"],
         worker_enable_remote_control=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # only those acknowledged late, and none is
         worker_proc_alive_timeout=60,
         worker_prefetch_multiplier=16,
         beat_schedule={
