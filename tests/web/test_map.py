@@ -3,6 +3,7 @@
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -125,6 +126,7 @@ def test_drag_the_least_sure_to_its_place_then_train(visit, store, read_all):
     expect(page.locator("#detail .verdict")).to_contain_text("corrected by map")
     (after,) = read_all("/results", collection=collection, search="Brazil")
     assert after["properties"]["source"] == "given"
+    until(page, f"{drawn('points')}.some((point) => point.properties.source === 'given')")
     assert after["geometry"]["coordinates"] == pytest.approx([-45, -8], abs=0.5)
 
     page.get_by_role("button", name="Train on 1 change").click()
@@ -202,7 +204,10 @@ def test_the_token_is_asked_for_and_only_the_switch_calls_the_basemap(visit, sta
     class Tiles(BaseHTTPRequestHandler):
         def do_GET(self):
             heard.append(self.headers)
-            self.send_error(404)
+            self.send_response(200 if self.path.startswith("/3/") else 404)
+            self.send_header("Access-Control-Allow-Origin", "*")
+            self.end_headers()
+            self.wfile.write((Path(__file__).parents[2] / "docs" / "map.png").read_bytes())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Tiles) as tiles:
         threading.Thread(target=tiles.serve_forever, daemon=True).start()
@@ -215,7 +220,11 @@ def test_the_token_is_asked_for_and_only_the_switch_calls_the_basemap(visit, sta
                 expect(page.get_by_text("That is not the token.")).to_be_visible(visible=attempt == "wrong")
             until(page, f"{drawn('points')}.length && {drawn('land')}.length")
             assert heard == []
+            on_map(page, "void map.jumpTo({ zoom: 2 })")
             page.get_by_label("Streets").check()
+            until(page, "map.isSourceLoaded('streets')")
+            expect(page.locator("#notice")).to_be_empty()
+            on_map(page, "void map.jumpTo({ zoom: 4 })")
             expect(page.locator("#notice")).to_contain_text("street tiles cannot be loaded")
             page.close()
         tiles.shutdown()

@@ -6,9 +6,11 @@ import { choose } from "./state.js";
 import { distance, placeName, titleOf } from "./wording.js";
 
 const PAGE = 50;
+const MOST_KEPT = 1000;
 
 export class ResultList {
   #keys = [];
+  #query = "";
   #forPage = latest();
 
   constructor(container) {
@@ -23,9 +25,13 @@ export class ResultList {
 
   async load(path, parameters, whenEmpty) {
     const signal = this.#forPage();
+    // Loading the same list again keeps it as long as the user has made it.
+    const query = JSON.stringify(parameters);
+    const limit = Math.max(PAGE, query === this.#query ? Math.min(this.#keys.length, MOST_KEPT) : 0);
+    this.#query = query;
     this.container.ariaBusy = true;
     try {
-      const page = await get(path, { ...parameters, limit: PAGE }, signal);
+      const page = await get(path, { ...parameters, limit }, signal);
       this.show(page.features.map(flatten), whenEmpty, page.next);
     } catch (error) {
       if (!signal.aborted) this.show([], error.message);

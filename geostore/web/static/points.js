@@ -20,7 +20,20 @@ export function showResults(map, showPile) {
     for (const { id } of [cells, points])
       map.setLayoutProperty(id, "visibility", state.collection ? "visible" : "none");
   }
-  onChange(["collection", "search", "max_radius_km", "results"], reload);
+  onChange(["collection", "search", "max_radius_km"], reload);
+
+  // While a queue drains, results change faster than slow tiles load, and each reload would cancel the last.
+  let isStale = false;
+  function catchUp() {
+    if (!isStale || !map.isSourceLoaded("results")) return;
+    isStale = false;
+    reload();
+  }
+  onChange(["results"], () => {
+    isStale = true;
+    catchUp();
+  });
+  map.on("idle", catchUp);
 
   map.on("idle", () => (byId("ramp").hidden = !map.queryRenderedFeatures({ layers: ["cells"] }).length));
   map.on("error", ({ sourceId, error }) => {
