@@ -204,7 +204,7 @@ def test_the_token_is_asked_for_and_only_the_switch_calls_the_basemap(visit, sta
     class Tiles(BaseHTTPRequestHandler):
         def do_GET(self):
             heard.append(self.headers)
-            self.send_response(200 if self.path.startswith("/3/") else 404)
+            self.send_response(200 if self.path.startswith("/3/") else 503)
             self.send_header("Access-Control-Allow-Origin", "*")
             self.end_headers()
             self.wfile.write((Path(__file__).parents[2] / "docs" / "map.png").read_bytes())
