@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import ThreadpoolController
 
 from geostore.errors import InputError
 from geostore.grids.sphere import errors_km, lat_lon
@@ -18,7 +20,9 @@ from geostore.methods.training import summary
 from geostore.methods.workspace import Examples
 from geostore.places.within import check_within
 
-_TEXTS_A_THREAD = 1024
+_TEXTS_A_THREAD = 512
+
+_libraries = cache(ThreadpoolController)  # the matrices are small, so BLAS threads would only get in the way
 
 
 class Geocoder(BaseEstimator):
@@ -72,11 +76,10 @@ class Geocoder(BaseEstimator):
         """Latitude and longitude of each text, or NaN where it gives no evidence."""
         check_is_fitted(self)
         texts, threads = _as_texts(texts), effective_n_jobs(self.n_jobs)
-        if threads == 1 or len(texts) <= _TEXTS_A_THREAD:
-            return np.column_stack(lat_lon(self.model_.guess(texts).points))
-        shares = (texts[start : start + _TEXTS_A_THREAD] for start in range(0, len(texts), _TEXTS_A_THREAD))
-        with ThreadPoolExecutor(threads) as pool:
-            return np.vstack(list(pool.map(self.predict, shares)))
+        shares = [texts[start : start + _TEXTS_A_THREAD] for start in range(0, len(texts) or 1, _TEXTS_A_THREAD)]
+        with _libraries().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+            guesses = list((pool.map if threads > 1 else map)(self.model_.guess, shares))
+        return np.column_stack(lat_lon(np.vstack([guess.points for guess in guesses])))
 
     def locate(self, texts: Iterable[str], max_radius_km: float | None = None, within: str | None = None) -> Answers:
         """Positions with their radius, names and alternatives. `within` is a box or a list of countries."""

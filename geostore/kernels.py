@@ -14,7 +14,8 @@ _OPTIONS: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_
 
 kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
 # For functions that only kernels call. They allocate nothing, so they skip the counting of references to arrays.
-part: Any = njit(**_OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True})
+_INLINED: dict[str, Any] = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+part: Any = njit(**_OPTIONS, **_INLINED)
 
 
 @intrinsic
@@ -68,12 +69,12 @@ def threshold_for_best(scores: np.ndarray, size: int, wanted: int) -> np.float32
     if size <= wanted:
         return low
     for i in range(size):
-        high += scores[i]
-    high /= np.float32(wanted)
+        high += scores[i] * scores[i]
+    high = np.sqrt(high / np.float32(wanted))
     for _ in range(12):
-        middle, above = (low + high) * np.float32(0.5), 0
+        middle, above = (low + high) * np.float32(0.5), np.int32(0)
         for i in range(size):
-            above += scores[i] > middle
+            above = np.int32(above + np.int32(scores[i] > middle))
         if above == wanted:
             return middle
         if above > wanted:

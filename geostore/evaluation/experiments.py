@@ -9,7 +9,7 @@ from geostore.arrays import Arrays
 from geostore.errors import InputError
 from geostore.evaluation.documents import Document
 from geostore.places.gazetteer import gazetteer_of
-from geostore.places.mentions import find_mentions
+from geostore.places.mentions import EVERY_NAME, find_mentions
 from geostore.text.phrases import find_phrases, phrases_of
 from geostore.text.tokens import Tokens, encode, tokenise
 
@@ -25,7 +25,7 @@ def _without_places(texts: list[str], documents: Sequence[Document], places: Arr
     gazetteer = gazetteer_of(places)
 
     def find(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-        mentions = find_mentions(tokens, gazetteer.names, gazetteer.places)
+        mentions = find_mentions(tokens, gazetteer.names, EVERY_NAME)
         return mentions.first, mentions.last
 
     return _without(texts, find)

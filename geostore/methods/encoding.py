@@ -13,6 +13,7 @@ from geostore.text.vectors import Rows, damping_table, keep_best, weigh, whole_c
 
 class Lexicon(NamedTuple):
     table: np.ndarray  # from a term's key to its number
+    frequencies: np.ndarray
     priority: np.ndarray  # zero for a term that no example holds
     weights: np.ndarray
 
@@ -28,18 +29,20 @@ def term_limit(settings: Settings) -> int:
 
 class Encoder:
     def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
-        self._lexicon, self._limit = lexicon, term_limit(settings)
+        self.lexicon, self._limit = lexicon, term_limit(settings)
         self._count, self._weighting = settings.component("terms"), settings.component("weighting")
         self._damping = damping_table(self._weighting.logarithmic)
 
     def terms(self, tokens: Tokens) -> tuple[Counts, np.ndarray]:
         """The texts' terms, and each one's number, or -1."""
         terms = self._count(tokens)
-        return terms, find_all(self._lexicon.table, terms.keys)
+        return terms, find_all(self.lexicon.table, terms.keys)
 
     def vectors(self, tokens: Tokens) -> Rows:
-        terms, numbers = self.terms(tokens)
+        return self.vectors_of(*self.terms(tokens))
+
+    def vectors_of(self, terms: Counts, numbers: np.ndarray) -> Rows:
         counts = Rows(terms.starts, numbers, whole_counts(terms.counts))
-        kept = keep_best(counts, self._damping, self._lexicon.priority, self._limit)
+        kept = keep_best(counts, self._damping, self.lexicon.priority, self._limit)
         rows = np.arange(len(kept.starts) - 1)
-        return weigh(kept, rows, self._damping, self._lexicon.weights, self._weighting.unit_length)
+        return weigh(kept, rows, self._damping, self.lexicon.weights, self._weighting.unit_length)

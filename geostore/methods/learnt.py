@@ -48,7 +48,10 @@ def compile_learnt(corpus: Corpus, nodes: Sequence[Node]) -> dict[str, np.ndarra
         examples.points, np.arange(len(cells)).repeat(np.diff(starts)), len(cells), examples.reliability
     )
     return (
-        flatten("lexicon", Lexicon(table_of(vocabulary.keys), priority, vocabulary.weights))
+        flatten(
+            "lexicon",
+            Lexicon(table_of(vocabulary.keys), vocabulary.frequencies.astype(np.int32), priority, vocabulary.weights),
+        )
         | flatten("examples", examples)
         | flatten("postings", postings)
         | flatten("tree", compile_tree(paths, nodes, len(vocabulary.keys)))
@@ -61,7 +64,7 @@ def nothing_learnt() -> dict[str, np.ndarray]:
     numbers, weights, points = np.empty(0, np.int64), np.empty(0, np.float32), np.empty((0, 3), np.float32)
     no_rows = Rows(np.zeros(1, np.int64), np.empty(0, np.int32), weights)
     return (
-        flatten("lexicon", Lexicon(table_of(np.empty(0, np.uint64)), weights, weights))
+        flatten("lexicon", Lexicon(table_of(np.empty(0, np.uint64)), no_rows.columns, weights, weights))
         | flatten("examples", LivingExamples(numbers, numbers, points, weights))
         | flatten("postings", no_rows)
         | flatten("tree", Tree(np.zeros(2, np.int64), numbers, weights, *no_rows))

@@ -91,6 +91,7 @@ class Model:
         guesses = Guesses(*map(np.concatenate, zip(_no_guesses(0), *batches, strict=True)))
         if confinement:
             guesses.points[~confinement.holds(guesses.points)] = np.nan
+            np.minimum(guesses.radius_km, confinement.reach_km(guesses.points), out=guesses.radius_km)
         return guesses
 
     def locate(

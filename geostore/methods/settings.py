@@ -12,7 +12,7 @@ from geostore.methods.registry import COMPONENTS, LANGUAGE_MODELS, component
 FORMAT_VERSION = 1  # of a model's chunks and nodes
 TOKENISER_VERSION = 1  # of the keys that words hash to
 
-SOURCES = ("cells", "similar", "terms", "places", "bearings")
+SOURCES = ("cells", "similar", "terms", "places", "bearings", "lore")
 
 _LARGEST = {"balance": 1, "order": 9, "beam": 1000, "similar_examples": 1000, "seed": 2**32 - 1}
 
@@ -23,18 +23,18 @@ class Settings:
     grid: str = "healpix"
     levels: tuple[int, ...] = (1, 4, 16, 64)
     terms: str = "salient"
-    weighting: str = "local"
-    terms_per_document: int = 48  # 0 keeps all
+    weighting: str = "tfidf"
+    terms_per_document: int = 32  # 0 keeps all
     node_model: str = "svm"
     examples_per_node: int = 100_000  # 0 keeps all
     cost: float = 1.0  # the classifiers' C
     tolerance: float = 0.5
-    smallest_weight: float = 0.08  # smaller classifier weights are dropped
+    smallest_weight: float = 0.12  # smaller classifier weights are dropped
     balance: float = 0.0  # 1 gives every child of a node the same weight, however few its examples
     order: int = 0  # of a language model's n-grams; 0 is 6 for characters and 2 for tokens
     smoothing: float = 1.0  # how far a child's distribution leans on the one below it
     shared_above: int = 0  # a context or word that more children have is modelled once for all; 0 shares none
-    beam: int = 3
+    beam: int = 2
     point: str = "centroid"
     similar_examples: int = 16
     held_out: int = 5000  # examples that measure the error and calibrate the radius; 0 does neither

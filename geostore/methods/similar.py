@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import first_at_least, kernel, offer, part, prefetch
+from geostore.kernels import first_at_least, kernel, offer, part, prefetch, threshold_for_best
 from geostore.text.vectors import Rows
 
-_POSTINGS_BUDGET = 1500  # read for one text; its commonest terms are skipped to stay within it
+_POSTINGS_BUDGET = 1000  # read for one text; its commonest terms are skipped to stay within it
 
 
 class Similar(NamedTuple):
@@ -36,6 +36,7 @@ def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, standing: np
     texts = len(vectors.starts) - 1
     found = Similar(np.zeros((texts, keep), np.int32), np.zeros((texts, keep), np.float32))
     sums, touched = np.zeros(len(standing), np.float32), np.empty(len(standing) + 1, np.int32)
+    scores = np.empty(len(standing), np.float32)
     firsts, lengths = np.empty(len(vectors.columns), np.int64), np.empty(len(vectors.columns), np.int64)
     for text in range(texts):
         own, size = vectors.starts[text], vectors.starts[text + 1] - vectors.starts[text]
@@ -56,10 +57,11 @@ def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, standing: np
                     touched[np.uint64(seen)] = example
                     seen += sums[example] == 0
                     sums[example] += weight * postings.values[at] + np.float32(1e-20)
-        similarities, examples = found.similarities[text], found.examples[text]
         for i in range(seen):
             example = np.uint32(touched[i])
-            similarity, sums[example] = sums[example] * standing[example], 0
-            if similarity > similarities[keep - 1]:
-                count = offer(similarities, examples, count, similarity, touched[i])
+            scores[i], sums[example] = sums[example] * standing[example], 0
+        threshold = threshold_for_best(scores, seen, keep)
+        for i in range(seen):
+            if scores[i] > threshold:
+                count = offer(found.similarities[text], found.examples[text], count, scores[i], touched[i])
     return found

@@ -8,26 +8,26 @@ import numpy as np
 from geostore.kernels import kernel, part
 from geostore.places.mentions import Mentions
 from geostore.text.hashing import find, table_of
-from geostore.text.tokens import JOINED, NUMBER, Tokens, phrase_keys
+from geostore.text.tokens import JOINED, NUMBER, UPPER, Tokens, phrase_keys
 
 _DIRECTION, _LINK, _UNIT, _AMOUNT, _FILLER = range(1, 6)
 
 _DIRECTIONS = {
-    0: "n north norte nord nördlich",
+    0: "n north northern norte nord nördlich",
     22.5: "nne",
-    45: "ne northeast noreste nordeste nordest nordöstlich",
+    45: "ne northeast northeastern noreste nordeste nordest nordöstlich",
     67.5: "ene",
-    90: "e east este leste est östlich",
+    90: "e east eastern este leste est östlich",
     112.5: "ese",
-    135: "se southeast sureste sudeste sudest südöstlich",
+    135: "se southeast southeastern sureste sudeste sudest südöstlich",
     157.5: "sse",
-    180: "s south sur sul sud südlich",
+    180: "s south southern sur sul sud südlich",
     202.5: "ssw",
-    225: "sw southwest suroeste sudoeste sudovest südwestlich",
+    225: "sw southwest southwestern suroeste sudoeste sudovest südwestlich",
     247.5: "wsw",
-    270: "w west oeste ouest ovest westlich",
+    270: "w west western oeste ouest ovest westlich",
     292.5: "wnw",
-    315: "nw northwest noroeste nordovest nordwestlich",
+    315: "nw northwest northwestern noroeste nordovest nordwestlich",
     337.5: "nnw",
 }
 _LINKS = "of from von vom der des de del da do du d di"
@@ -48,7 +48,10 @@ class _Words(NamedTuple):
 
 
 def find_bearings(tokens: Tokens, mentions: Mentions) -> np.ndarray:
-    """For each mention, the direction from it (east and north parts, zero if none) and the km (zero if not said)."""
+    """For each mention: a direction's east and north parts, the km, and 1 if it leads away from the place.
+
+    What is not said is zero. "Northern Peru" has a direction that does not lead away.
+    """
     return _find_bearings(tokens, mentions, _words())
 
 
@@ -99,24 +102,37 @@ def _distance_km(tokens: Tokens, words: _Words, t: int, begin: int) -> float:
     return 0.0
 
 
+@part
+def _direction(tokens: Tokens, words: _Words, t: int, begin: int, found: np.ndarray) -> int:
+    """Note the direction that ends at token `t`, and return the token before it. That is `t` if there is none."""
+    end, east, north = t, 0.0, 0.0
+    while t >= begin and words.roles[find(words.table, tokens.keys[t])] == _DIRECTION:
+        if tokens.spans[t, 1] - tokens.spans[t, 0] < 3 and not tokens.flags[t] & UPPER:
+            break  # "SE" is a direction, but "se" is a word
+        angle = words.values[find(words.table, tokens.keys[t])]
+        t, east, north = t - 1, east + np.sin(angle), north + np.cos(angle)
+    length = np.sqrt(east * east + north * north)
+    if length < 0.1:
+        return end
+    found[0], found[1] = east / length, north / length
+    return t
+
+
 @kernel
 def _find_bearings(tokens: Tokens, mentions: Mentions, words: _Words) -> np.ndarray:
-    found = np.zeros((len(mentions.names), 3), np.float32)
+    found = np.zeros((len(mentions.names), 4), np.float32)
     for text in range(len(mentions.starts) - 1):
         begin = tokens.starts[text]
         for m in range(mentions.starts[text], mentions.starts[text + 1]):
-            for link in range(mentions.first[m] - 1, max(begin, mentions.first[m] - 2 - _LONGEST_GAP), -1):
+            before = mentions.first[m] - 1
+            if not tokens.flags[before + 1] & JOINED or _direction(tokens, words, before, begin, found[m]) < before:
+                continue
+            for link in range(before, max(begin, before - 1 - _LONGEST_GAP), -1):
                 if not tokens.flags[link + 1] & JOINED:
                     break
-                if words.roles[find(words.table, tokens.keys[link])] != _LINK:
-                    continue
-                t, east, north = link - 1, 0.0, 0.0
-                while t >= begin and words.roles[find(words.table, tokens.keys[t])] == _DIRECTION:
-                    angle = words.values[find(words.table, tokens.keys[t])]
-                    t, east, north = t - 1, east + np.sin(angle), north + np.cos(angle)
-                length = np.sqrt(east * east + north * north)
-                if length > 0.1:
-                    found[m, 0], found[m, 1] = east / length, north / length
-                    found[m, 2] = _distance_km(tokens, words, t, begin)
-                    break
+                if words.roles[find(words.table, tokens.keys[link])] == _LINK:
+                    t = _direction(tokens, words, link - 1, begin, found[m])
+                    if t < link - 1:
+                        found[m, 2], found[m, 3] = _distance_km(tokens, words, t, begin), 1
+                        break
     return found

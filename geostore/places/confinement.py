@@ -5,12 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from geostore.errors import InputError
-from geostore.grids.sphere import lat_lon
+from geostore.grids.sphere import arc_km, lat_lon, normalised, unit_vectors
 from geostore.places.gazetteer import Gazetteer
 from geostore.places.tables import ABBREVIATION_KEY, CONTINENT, COUNTRY, DERIVED, REGION
 from geostore.places.within import Box, parse_within
 from geostore.text.hashing import find_all
 from geostore.text.tokens import phrase_keys
+
+_BEYOND_TOWNS_KM = 20.0  # how far an area is taken to reach past its outermost town
 
 
 def areas_named(gazetteer: Gazetteer, names: str) -> np.ndarray:
@@ -68,3 +70,23 @@ class Confinement:
     def places(self) -> np.ndarray:
         """Which of the gazetteer's places are inside."""
         return self.holds(self._gazetteer.places.points, self._gazetteer.places.areas)
+
+    def reach_km(self, points: np.ndarray) -> np.ndarray:
+        """A distance from each point that takes in all that is inside."""
+        middle, radius_km = self._circle
+        return arc_km(points, middle) + radius_km
+
+    @cached_property
+    def _circle(self) -> tuple[np.ndarray, float]:
+        outlines = []
+        for west, south, east, north in self._boxes:
+            lat, lon = np.meshgrid(np.linspace(south, north, 9), np.linspace(west, east + 360 * (east < west), 9))
+            outlines.append(unit_vectors(lat.ravel(), lon.ravel()))
+        if self._area_masks and self.places.any():
+            outlines.append(self._gazetteer.places.points[self.places])
+        circles = [(np.array([0.0, 0.0, 1.0]), np.inf)]
+        for i, outline in enumerate(outlines):
+            middle = normalised(outline.min(axis=0) + outline.max(axis=0) + 1e-9)
+            margin_km = _BEYOND_TOWNS_KM * (i == len(self._boxes))
+            circles.append((middle, float(arc_km(outline, middle).max()) + margin_km))
+        return min(circles, key=lambda circle: circle[1])

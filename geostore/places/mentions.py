@@ -5,12 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.kernels import kernel, part, prefetch
-from geostore.places.tables import ABBREVIATION_KEY, COUNTRY, DERIVED, TOWN, Names, Places
-from geostore.text.hashing import expect, find, join
-from geostore.text.tokens import AFTER_COMMA, CAPITAL, JOINED, NUMBER, SINGLE, UNCASED, UNSPACED, UPPER, Tokens
+from geostore.places.tables import (
+    ABBREVIATION_KEY,
+    ADJECTIVE,
+    ADJECTIVE_SLOTS,
+    CONTINUES,
+    MEANINGS,
+    PROFILE_SHIFT,
+    Names,
+)
+from geostore.text.hashing import expect, find, join, slot_of
+from geostore.text.tokens import AFTER_COMMA, CAPITAL, JOINED, OPENS_SENTENCE, SINGLE, UNCASED, UNSPACED, UPPER, Tokens
+
+EVERY_NAME = 2**62  # as `plenty`
 
 _LONGEST_ABBREVIATION = 5  # bytes
-_LOOK_AHEAD = 16
+_DISTINCTIVE_LOG_POPULATION = 4.3
+_LOOK_AHEAD = 8
 
 
 class Mentions(NamedTuple):
@@ -18,73 +29,97 @@ class Mentions(NamedTuple):
 
     starts: np.ndarray
     names: np.ndarray
+    keys: np.ndarray
+    profiles: np.ndarray  # see `tables.read_profile`
     first: np.ndarray  # tokens
     last: np.ndarray
 
 
 @part
-def _is_name(names: Names, name: int) -> bool:
-    return name >= 0 and names.starts[name + 1] > names.starts[name]
+def _is_name(entry: int) -> bool:
+    return entry >= 0 and entry >> PROFILE_SHIFT & MEANINGS > 0
 
 
 @part
-def _longest_name(tokens: Tokens, names: Names, t: int, end: int) -> tuple[int, int]:
-    """The longest name that starts at token `t`, and its last token."""
-    key, best, best_last = tokens.keys[t], -1, t
+def _is_distinctive(entry: int) -> bool:
+    _, kind, form, log_population = read_profile(entry >> PROFILE_SHIFT)
+    return form == PRIMARY and (kind == OWN or log_population >= _DISTINCTIVE_LOG_POPULATION)
+
+
+@part
+def _longest_name(tokens: Tokens, names: Names, t: int, end: int) -> tuple[int, np.uint64, int]:
+    """The table entry and key of the longest name that starts at token `t`, and its last token."""
+    key, best, best_key, best_last = tokens.keys[t], -1, np.uint64(0), t
     for last in range(t, end):
         flags = tokens.flags[last]
         if last > t:
             if not flags & JOINED:
                 break
             key = join(key, tokens.keys[last])
-        name = find(names.table, key)
-        if name < 0:
+        entry = find(names.table, key)
+        if _is_name(entry) and (last > t or not flags & (SINGLE | UNSPACED)):
+            best, best_key, best_last = entry, key, last
+        if entry < 0 or not entry >> PROFILE_SHIFT & CONTINUES:
             break
-        if (
-            flags & (CAPITAL | UNCASED | NUMBER)
-            and _is_name(names, name)
-            and (last > t or not flags & (SINGLE | UNSPACED))
-        ):
-            best, best_last = name, last
-        if not names.continues[name]:
-            break
-    return best, best_last
+    return best, best_key, best_last
 
 
 @part
 def _may_abbreviate(tokens: Tokens, t: int, end: int, follows_name: bool) -> bool:
-    """ "TX" anywhere, but "Tex" only after a name, and "tx" only where it also closes a phrase."""
+    """Capitals may anywhere, "Tex" only after a name and a comma, and "tx" after a name where a phrase ends."""
     flags = tokens.flags[t]
-    if tokens.spans[t, 1] - tokens.spans[t, 0] > _LONGEST_ABBREVIATION:
-        return False
     if flags & UNCASED:
-        closes = t + 1 == end or not tokens.flags[t + 1] & JOINED
-        return follows_name and (closes or bool(flags & AFTER_COMMA))
-    return bool(flags & UPPER) or (follows_name and bool(flags & AFTER_COMMA))
+        fits = follows_name and (flags & AFTER_COMMA > 0 or t + 1 == end or not tokens.flags[t + 1] & JOINED)
+    else:
+        fits = flags & UPPER > 0 or (follows_name and flags & AFTER_COMMA > 0)
+    return fits and tokens.spans[t, 1] - tokens.spans[t, 0] <= _LONGEST_ABBREVIATION
+
+
+@part
+def _possible_starts(tokens: Tokens, names: Names, possible: np.ndarray) -> int:
+    """In text that capitalises names, a word in small letters counts only as a country's adjective."""
+    count = 0
+    for t in range(len(tokens.keys)):
+        slot = slot_of(tokens.keys[t], ADJECTIVE_SLOTS)
+        possible[count] = t
+        count += (tokens.flags[t] & (CAPITAL | UNCASED) > 0) | (names.adjective_bits[slot >> 3] >> (slot & 7) & 1)
+    return count
 
 
 @kernel
-def find_mentions(tokens: Tokens, names: Names, places: Places) -> Mentions:
-    """In text that capitalises names, a word in small letters counts only as a country's adjective."""
-    starts, found = np.zeros(len(tokens.starts), np.int64), np.empty((3, len(tokens.keys)), np.int32)
-    count = 0
-    for text in range(len(starts) - 1):
-        end, covered = tokens.starts[text + 1], -2
-        for t in range(tokens.starts[text], end):
-            expect(names.table, tokens.keys[min(t + _LOOK_AHEAD, len(tokens.keys) - 1)])
-            name, last, size = -1, t, tokens.spans[t, 1] - tokens.spans[t, 0]
-            if tokens.flags[t] & (CAPITAL | UNCASED):
-                name, last = _longest_name(tokens, names, t, end)
-                if last == t and _may_abbreviate(tokens, t, end, covered == t - 1):
-                    abbreviated = find(names.table, tokens.keys[t] ^ ABBREVIATION_KEY)
-                    name = abbreviated if _is_name(names, abbreviated) else name
-            elif size > 4 and not tokens.flags[t] & NUMBER:
-                word = find(names.table, tokens.keys[t])
-                if _is_name(names, word) and names.forms[names.starts[word]] == DERIVED:
-                    name = word if COUNTRY <= places.kinds[names.places[names.starts[word]]] < TOWN else -1
-            if name >= 0 and last > covered:
-                prefetch(names.places, names.starts[name])
-                found[0, count], found[1, count], found[2, count] = name, t, last
-                count, covered = count + 1, last
-        starts[text + 1] = count
-    return Mentions(starts, found[0, :count], found[1, :count], found[2, :count])
+def find_mentions(tokens: Tokens, names: Names, plenty: int) -> Mentions:
+    """Once a text has `plenty` of mentions, only names that are unlikely to be there by chance are added."""
+    possible = np.empty(len(tokens.keys) + 1, np.int32)
+    total, count, text, covered = _possible_starts(tokens, names, possible), 0, 0, -2
+    starts, keys, found = (
+        np.zeros(len(tokens.starts), np.int64),
+        np.empty(total, np.uint64),
+        np.empty((4, total), np.int32),
+    )
+    for i in range(total):
+        ahead, t = possible[min(i + _LOOK_AHEAD, total - 1)], possible[i]
+        expect(names.table, tokens.keys[ahead])
+        if ahead + 1 < len(tokens.keys) and tokens.flags[ahead + 1] & (CAPITAL | UNCASED):
+            expect(names.table, join(tokens.keys[ahead], tokens.keys[ahead + 1]))
+        while t >= tokens.starts[text + 1]:
+            starts[text + 1], text, covered = count, text + 1, -2
+        end, choosy = tokens.starts[text + 1], count - starts[text] >= plenty
+        if choosy and tokens.flags[t] & OPENS_SENTENCE:
+            continue
+        if tokens.flags[t] & (CAPITAL | UNCASED):
+            entry, key, last = _longest_name(tokens, names, t, end)
+            if last == t and _may_abbreviate(tokens, t, end, covered == t - 1):
+                abbreviated = find(names.table, tokens.keys[t] ^ ABBREVIATION_KEY)
+                if _is_name(abbreviated):
+                    entry, key = abbreviated, tokens.keys[t] ^ ABBREVIATION_KEY
+        else:
+            entry, key, last = find(names.table, tokens.keys[t]), tokens.keys[t], t
+            entry = entry if entry >> PROFILE_SHIFT & ADJECTIVE else -1
+        if entry >= 0 and last > covered and (not choosy or _is_distinctive(entry)):
+            keys[count], found[0, count], found[1, count] = key, entry & 0x7FFFFFFF, entry >> PROFILE_SHIFT
+            found[2, count], found[3, count] = t, last
+            prefetch(names.starts, found[0, count])
+            count, covered = count + 1, last
+    for later in range(text + 1, len(starts)):
+        starts[later] = count
+    return Mentions(starts, found[0, :count], keys[:count], found[1, :count], found[2, :count], found[3, :count])

@@ -27,6 +27,7 @@ def with_own_places(
         np.log10(np.asarray(population, np.float32) + np.float32(_LEAST_POPULATION)),
         np.zeros(len(names), np.float32),
         gazetteer.areas_at(points),
+        np.full(len(names), t.NOWHERE, np.int32),
         label_ends + len(old.labels),
         labels,
     )

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from opencc import OpenCC
+
 # Endings that make an adjective, a word for an inhabitant or another case of a name, by language.
 _ENDINGS = {
     "en": "n an ian ean ese ish i ans ians",
@@ -37,6 +39,8 @@ _UNSPACED_UNIT = re.compile(
 )
 _QUALIFIER = re.compile(r" *[(\[,/].*| (?:am|an der|im|ob der|upon|on) .*")
 _GENERIC_WORD_USES = 40
+_SIDE = re.compile("(?i)[- ](?:nord|sud|est|ouest|norte|sur|sul|oriental|occidental|north|south|east|west)$")
+_CHINESE_SCRIPTS = OpenCC("t2s"), OpenCC("s2t")
 
 
 def derived(name: str, endings: str) -> Iterator[str]:
@@ -58,6 +62,11 @@ def shortened(name: str) -> Iterator[str]:
         yield plain
 
 
+def in_other_chinese_script(names: Iterable[str]) -> list[str]:
+    chinese = [name for name in names if "\u3400" <= name[0] <= "\u9fff"]
+    return [other for name in chinese for script in _CHINESE_SCRIPTS if (other := script.convert(name)) != name]
+
+
 def without_unit(name: str) -> str:
     """A Chinese, Japanese or Korean name without its closing "province" or "city"."""
     return _UNSPACED_UNIT.sub("", name)
@@ -72,7 +81,7 @@ def generic_words(names: Iterable[str]) -> set[str]:
 
 
 def bare(name: str, generic: set[str]) -> str:
-    words = without_unit(_QUALIFIER.sub("", name)).split()
+    words = without_unit(_SIDE.sub("", _QUALIFIER.sub("", name))).split()
     while len(words) > 1 and words[0].lower() in generic:
         del words[0]
     while len(words) > 1 and words[-1].lower() in generic:

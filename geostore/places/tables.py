@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.text.hashing import Numbering, table_of
+from geostore.kernels import part
+from geostore.text.hashing import Numbering, slots_of, table_of
 from geostore.text.tokens import encode, running_keys, tokenise
 
 # Kinds of place. The first three are also the columns of `Places.areas`.
@@ -16,6 +17,11 @@ PRIMARY, ALTERNATE, DERIVED, ABBREVIATED = range(4)
 NOWHERE = 0  # the place that stands for an unknown area
 ABBREVIATION_KEY = np.uint64(0x5BD1E995C6A4A793)  # keeps "OR" for Oregon apart from the word
 MOST_PLACES_A_NAME = 40
+
+# A name's entry in the table is its number, and above it a profile, so that one look-up says all that a mention needs.
+PROFILE_SHIFT = 32
+MEANINGS, CONTINUES, ADJECTIVE = 63, 64, 128  # how many places; begins a longer name; is a country's adjective
+ADJECTIVE_SLOTS = 1 << 20
 
 _FORM_WEIGHTS = np.array([1.0, 0.15, 0.02, 1.0], np.float32)
 
@@ -28,6 +34,7 @@ class Places(NamedTuple):
     log_population: np.ndarray  # base 10
     extent_km: np.ndarray  # from the point, it takes in nine tenths of an area's towns
     areas: np.ndarray  # the county, region and country that it is in, or is
+    seats: np.ndarray  # an area's largest town
     label_ends: np.ndarray
     labels: np.ndarray  # UTF-8; a country's label is its code
 
@@ -46,8 +53,10 @@ class Names(NamedTuple):
     table: np.ndarray
     keys: np.ndarray
     continues: np.ndarray  # some longer name begins with it
+    adjective_bits: np.ndarray  # a filter that spares most words in small letters the look-up
     starts: np.ndarray
     places: np.ndarray
+    areas: np.ndarray  # of those places, repeated here so that reading a name touches one stretch of memory
     forms: np.ndarray
     shares: np.ndarray
 
@@ -82,4 +91,38 @@ def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places) ->
     order = order[np.arange(len(order)) - np.searchsorted(names, names) < MOST_PLACES_A_NAME]
     starts = np.searchsorted(names[order], np.arange(len(keys) + 1)).astype(np.int32)
     continues = np.bincount(begun, minlength=len(keys)) > 0
-    return Names(table_of(keys), keys, continues, starts, meant[order], forms[order], shares[order])
+    meant, forms = meant[order], forms[order]
+
+    meanings, lead = np.diff(starts), np.minimum(starts[:-1], len(meant) - 1)
+    kinds = places.kinds[meant[lead]].astype(np.uint64)
+    adjective = (meanings > 0) & (forms[lead] == DERIVED) & (kinds >= COUNTRY) & (kinds < TOWN)
+    fields = (
+        meanings + CONTINUES * continues + ADJECTIVE * adjective,
+        kinds,
+        forms[lead],
+        places.log_population[meant[lead]] * 16,
+    )
+    profiles = sum(
+        field.astype(np.uint64) << np.uint64(shift) for field, shift in zip(fields, (0, 8, 12, 16), strict=True)
+    )
+    table = table_of(keys)
+    filled = np.flatnonzero(table[:, 1])
+    table[filled, 1] += np.asarray(profiles)[table[filled, 1] - np.uint64(1)] << np.uint64(PROFILE_SHIFT)
+    bits = np.bincount(slots_of(keys[adjective], ADJECTIVE_SLOTS), minlength=ADJECTIVE_SLOTS) > 0
+    return Names(
+        table,
+        keys,
+        continues,
+        np.packbits(bits, bitorder="little"),
+        starts,
+        meant,
+        places.areas[meant],
+        forms,
+        shares[order],
+    )
+
+
+@part
+def read_profile(profile: int) -> tuple[int, int, int, float]:
+    """How many places a name can mean, and the kind, the name's form and the log population of the likeliest."""
+    return profile & MEANINGS, profile >> 8 & 15, profile >> 12 & 15, (profile >> 16) / 16

@@ -4,10 +4,8 @@ import numpy as np
 
 from geostore.kernels import kernel, part, prefetch
 
-MISSING = -1
-
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_LOOK_AHEAD = 12
+_LOOK_AHEAD = 24
 
 
 @part
@@ -26,6 +24,14 @@ def join(first: np.uint64, second: np.uint64) -> np.uint64:
 @part
 def slot_of(key: np.uint64, slots: int) -> int:
     return np.int64((key * _MULTIPLIER) >> np.uint64(33)) & (slots - 1)  # type: ignore[return-value]
+
+
+@kernel
+def slots_of(keys: np.ndarray, slots: int) -> np.ndarray:
+    found = np.empty(len(keys), np.int64)
+    for i in range(len(keys)):
+        found[i] = slot_of(keys[i], slots)
+    return found
 
 
 def empty_table(capacity: int) -> np.ndarray:
@@ -61,6 +67,7 @@ def expect(table: np.ndarray, key: np.uint64) -> None:
 
 @kernel
 def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each key's number, or -1. Only the low 32 bits of an entry are the number."""
     numbers = np.empty(len(keys), np.int32)
     for i in range(len(keys)):
         expect(table, keys[min(i + _LOOK_AHEAD, len(keys) - 1)])

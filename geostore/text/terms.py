@@ -8,6 +8,8 @@ from geostore.kernels import kernel, part
 from geostore.text.hashing import join, slot_of
 from geostore.text.tokens import CAPITAL, JOINED, SINGLE, UNCASED, UNSPACED, Tokens
 
+_LAST_SMALL_WORD = 200  # later words in small letters would hardly ever be among a text's best terms
+
 
 class Counts(NamedTuple):
     """The distinct terms of text `i` are `starts[i]` to `starts[i + 1]`, in order of first use."""
@@ -39,6 +41,13 @@ def _longest_term(flags: np.ndarray, t: int, end: int, salient: bool) -> int:
 
 
 @part
+def _is_skipped(flags: int, position: int, salient: bool) -> bool:
+    if salient:
+        return position >= _LAST_SMALL_WORD and not flags & (CAPITAL | UNCASED)
+    return flags & SINGLE > 0
+
+
+@part
 def _salience(flags: int, position: int) -> np.float32:
     case = np.float32(1.0 if flags & CAPITAL else 0.7 if flags & UNCASED else 0.4)
     return case * (np.float32(1) + np.float32(20) / np.float32(20 + position))
@@ -59,7 +68,7 @@ def _count(tokens: Tokens, salient: bool) -> tuple[np.ndarray, ...]:
     for text in range(len(starts) - 1):
         first, end, own = tokens.starts[text], tokens.starts[text + 1], size
         for t in range(first, end):
-            if tokens.flags[t] & SINGLE and not salient:
+            if _is_skipped(tokens.flags[t], t - first, salient):
                 continue
             key, amount = tokens.keys[t], _salience(tokens.flags[t], t - first) if salient else np.float32(1)
             for last in range(t, t + _longest_term(tokens.flags, t, end, salient)):

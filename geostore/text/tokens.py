@@ -84,6 +84,11 @@ def _read_word(
     """A word's key, its end, and a bit for each kind of character in it."""
     key, seen = np.uint64(1), 0
     while at < end:
+        if np.uint8(data[at] - 97) < 26:  # most of most texts, so it skips the tables
+            key, at, seen = extend(key, np.uint64(data[at])), at + np.uint64(1), seen | 1 << c.SMALL
+            continue
+        if data[at] == 32:
+            break
         code, after = _decode(data, at)
         kind = kinds[min(code, np.uint64(c.TABLE_END))]
         if kind < c.IGNORED or kind == c.SYLLABLE:
@@ -141,7 +146,7 @@ def _tokenise(data: np.ndarray, ends: np.ndarray, kinds: np.ndarray, folded: np.
                 context = context & ~JOINED | AFTER_COMMA * (kind == c.COMMA) | OPENS_SENTENCE * (kind >= c.PERIOD)
                 if kind == c.NEWLINE and count > starts[text]:
                     line = 0
-            at = after
+            at = after + np.uint64(after < end and data[after] == 32)
         starts[text + 1] = count
         _discount_case(flags, starts[text], count)
     return starts, keys[:count], flags[:count], spans[:count]

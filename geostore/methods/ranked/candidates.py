@@ -11,24 +11,24 @@ import numpy as np
 from geostore.grids.sphere import EARTH_KM
 from geostore.kernels import kernel, part
 from geostore.methods.ranked import evidence as e
-from geostore.methods.ranked.evidence import BROAD, DETAIL, OFFSETS, SHARP, Evidence
+from geostore.methods.ranked.evidence import BROAD, EXTRA, OFFSETS, SHARP, SIZE, Evidence
 from geostore.places.tables import NOWHERE
 
 CANDIDATES = 24
-_PROPOSED = np.array([8, 2, 6, 3, 2, 3])  # by each source
-_VOTE_KM = np.array([0.3, 2, 8, 30, 120, 700])
+_PROPOSED = np.array([6, 2, 6, 2, 2, 3, 3, 1, 2])  # by each source
+_VOTE_KM = np.array([0.4, 3, 15, 80, 600])
 _VOTE_SCALES = ((EARTH_KM / _VOTE_KM) ** 2).astype(np.float32)
 _SAME_POINT = (0.02 / EARTH_KM) ** 2
 _AREA_SIZES_KM = 50.0, 250.0  # areas vote as small, middling or large
 
 # Where each block of features starts.
-_OWN = 0  # four for each source that proposes the candidate
-_VOTES = _OWN + 4 * e.SOURCES  # broad and sharp, at each distance, for each source but the areas
+_OWN = 0  # five for each source that proposes the candidate
+_VOTES = _OWN + 5 * e.SOURCES  # broad and sharp, at each distance, for each source but the areas
 _AREA_VOTES = _VOTES + 2 * len(_VOTE_KM) * e.AREAS
-_HEADINGS = _AREA_VOTES + 4
+_HEADINGS = _AREA_VOTES + 5
 _MEMBERSHIP = _HEADINGS + 3  # for the county, region and country: named, holding named places, holding examples
 _TEXT = _MEMBERSHIP + 9  # the same for all of a text's candidates
-FEATURES = _TEXT + e.SOURCES + 1
+FEATURES = _TEXT + e.HOME + 2
 
 _ONE = np.float32(1)
 
@@ -51,15 +51,18 @@ def _propose(evidence: Evidence, text: int, points: np.ndarray, areas: np.ndarra
                     points[2, other] - z
                 ) ** 2 < _SAME_POINT:
                     c = other
+            if c == CANDIDATES:
+                continue
             if c == count:
                 for k in range(3):
                     points[k, c], areas[k, c] = values[piece, k], evidence.links[text, piece, k]
                 count += 1
-            own = _OWN + 4 * source
+            own = _OWN + 5 * source
             if features[own, c] == 0:
-                detail = np.log(values[piece, DETAIL] / 10) / 2 if source == e.AREAS else values[piece, DETAIL]
+                size = np.log(values[piece, SIZE] / 30) / 2 if source >= e.AREAS else values[piece, SIZE]
                 features[own, c], features[own + 1, c] = 1 / (1 + rank / 2), np.sqrt(values[piece, BROAD])
-                features[own + 2, c], features[own + 3, c] = np.sqrt(values[piece, SHARP]), detail
+                features[own + 2, c], features[own + 3, c] = np.sqrt(values[piece, SHARP]), size
+                features[own + 4, c] = values[piece, EXTRA]
     return count
 
 
@@ -83,11 +86,13 @@ def _vote(pieces: np.ndarray, points: np.ndarray, squared: np.ndarray, votes: np
 
 
 @part
-def _vote_by_areas(pieces: np.ndarray, points: np.ndarray, squared: np.ndarray, features: np.ndarray) -> None:
+def _vote_by_areas(
+    pieces: np.ndarray, points: np.ndarray, squared: np.ndarray, features: np.ndarray, home: bool
+) -> None:
     for piece in range(len(pieces)):
         _measure(points, pieces[piece], squared)
-        extent_km, broad, sharp = pieces[piece, DETAIL], pieces[piece, BROAD], pieces[piece, SHARP]
-        row = _AREA_VOTES + (extent_km > _AREA_SIZES_KM[0]) + (extent_km > _AREA_SIZES_KM[1])
+        extent_km, broad, sharp = pieces[piece, SIZE], pieces[piece, BROAD], pieces[piece, SHARP]
+        row = _AREA_VOTES + (4 if home else (extent_km > _AREA_SIZES_KM[0]) + (extent_km > _AREA_SIZES_KM[1]))
         scale = np.float32((EARTH_KM / (1.3 * extent_km)) ** 2)
         for c in range(CANDIDATES):
             inside = _ONE / (_ONE + (squared[c] * scale) ** 2)
@@ -137,14 +142,16 @@ def describe_candidates(evidence: Evidence, area_shares: np.ndarray, support: np
         flat[:] = 0
         points = found.points[text]
         count = _propose(evidence, text, points, areas, features)
-        for source in range(e.SOURCES):
+        for source in range(e.SEATS):
             pieces = evidence.values[text, OFFSETS[source] : OFFSETS[source] + evidence.counts[text, source]]
-            if source == e.AREAS:
-                _vote_by_areas(pieces, points, squared, features)
+            if source >= e.AREAS:
+                _vote_by_areas(pieces, points, squared, features, source == e.HOME)
             else:
                 _vote(pieces, points, squared, flat[(_VOTES + 2 * len(_VOTE_SCALES) * source) * CANDIDATES :])
-            features[_TEXT + source] = np.sqrt(pieces[0, BROAD]) if len(pieces) else 0
-        features[_TEXT + e.SOURCES] = area_shares[NOWHERE]
+            if len(pieces):
+                strength = np.log(pieces[0, SIZE] / 1000) / 2 if source == e.HOME else np.sqrt(pieces[0, BROAD])
+                features[_TEXT + source] = strength
+        features[FEATURES - 1] = area_shares[NOWHERE, 0]
         _vote_by_headings(evidence, text, points, features)
         _lend_support(evidence, text, support, True)
         for c in range(count):
@@ -154,7 +161,7 @@ def describe_candidates(evidence: Evidence, area_shares: np.ndarray, support: np
                     support[area, 0],
                     support[area, 1],
                 )
-                features[_MEMBERSHIP + 6 + level, c] = area_shares[area] * (area != NOWHERE)
+                features[_MEMBERSHIP + 6 + level, c] = area_shares[area, 0] * (area != NOWHERE)
         _lend_support(evidence, text, support, False)
         for i in range(_VOTES * CANDIDATES, (_MEMBERSHIP + 6) * CANDIDATES):
             flat[i] = np.sqrt(flat[i])

@@ -12,12 +12,13 @@ from geostore.grids.sphere import EARTH_KM
 from geostore.kernels import kernel
 from geostore.places.gazetteer import Gazetteer
 from geostore.places.mentions import Mentions, find_mentions
-from geostore.places.tables import TOWN, Names, Places
+from geostore.places.tables import ABBREVIATED, TOWN, Places, read_profile
 from geostore.text.hashing import Numbering, find_all, join, table_of
 from geostore.text.tokens import AFTER_COMMA, CAPITAL, IN_FIRST_LINE, JOINED, UNCASED, UNSPACED, Tokens
 from geostore.text.vectors import Rows
 
 CUES = 4
+PLENTY_OF_MENTIONS = 48
 BROAD_KM, SHARP_KM = 60.0, 8.0
 
 _MENTIONS_OBSERVED = 40  # of each example, from its start
@@ -36,14 +37,17 @@ def cue_counts(keys: np.ndarray, counts: np.ndarray) -> CueCounts:
 
 
 @kernel
-def cue_keys(tokens: Tokens, mentions: Mentions, names: Names, places: Places) -> np.ndarray:
+def cue_keys(tokens: Tokens, mentions: Mentions) -> np.ndarray:
     keys = np.empty((len(mentions.names), CUES), np.uint64)
     for text in range(len(mentions.starts) - 1):
         for m in range(mentions.starts[text], mentions.starts[text + 1]):
-            first, last, entry = mentions.first[m], mentions.last[m], names.starts[mentions.names[m]]
-            flags, place = tokens.flags[first], names.places[entry]
+            first, last = mentions.first[m], mentions.last[m]
+            flags, (_, kind, form, log_population) = tokens.flags[first], read_profile(mentions.profiles[m])
             after = tokens.flags[last + 1] if last + 1 < tokens.starts[text + 1] else 0
-            keys[m, 0] = join(names.keys[mentions.names[m]], np.uint64(flags & (CAPITAL | UNCASED)))
+            # "PM" after a town's name is another matter than "PM" after a number.
+            follows_name = m > mentions.starts[text] and mentions.last[m - 1] == first - 1
+            manner = flags & (CAPITAL | UNCASED) | AFTER_COMMA * (follows_name and form == ABBREVIATED)
+            keys[m, 0] = join(mentions.keys[m], np.uint64(manner))
             before = (
                 tokens.keys[first - 1] if flags & JOINED else np.uint64(1 + (flags & (AFTER_COMMA | IN_FIRST_LINE)))
             )
@@ -51,8 +55,8 @@ def cue_keys(tokens: Tokens, mentions: Mentions, names: Names, places: Places) -
             keys[m, 2] = join(
                 tokens.keys[last + 1] if after & JOINED else np.uint64(1 + (after & AFTER_COMMA)), np.uint64(12)
             )
-            size = int(places.log_population[place]) if places.kinds[place] == TOWN else 8 + places.kinds[place]
-            shape = (size * 4 + min(last - first, 3)) * 4 + names.forms[entry]
+            size = int(log_population) if kind == TOWN else 8 + kind
+            shape = (size * 4 + min(last - first, 3)) * 4 + form
             keys[m, 3] = join(np.uint64(shape), np.uint64(13 + (flags & (CAPITAL | UNCASED | UNSPACED))))
     return keys
 
@@ -84,12 +88,12 @@ def name_outcomes(gazetteer: Gazetteer, names: np.ndarray, points: np.ndarray) -
 
 def observe_cues(tokens: Tokens, points: np.ndarray, gazetteer: Gazetteer) -> Rows:
     """Each example's cues with their outcomes. A name counts once in an example."""
-    mentions = find_mentions(tokens, gazetteer.names, gazetteer.places)
+    mentions = find_mentions(tokens, gazetteer.names, PLENTY_OF_MENTIONS)
     texts = np.arange(len(points)).repeat(np.diff(mentions.starts))
     kept = np.sort(np.unique(texts << 32 | mentions.names, return_index=True)[1])
     kept = kept[np.arange(len(kept)) - np.searchsorted(texts[kept], texts[kept]) < _MENTIONS_OBSERVED]
     fits = np.rint(name_outcomes(gazetteer, mentions.names[kept], points[texts[kept]]) * _LEVELS).astype(np.uint8)
-    keys = cue_keys(tokens, mentions, gazetteer.names, gazetteer.places)[kept].ravel()
+    keys = cue_keys(tokens, mentions)[kept].ravel()
     starts = CUES * np.searchsorted(texts[kept], np.arange(len(points) + 1))
     return Rows(starts, keys, (fits[:, 0] << 4 | fits[:, 1]).repeat(CUES))
 
@@ -117,7 +121,7 @@ def _add_up(starts: np.ndarray, cues: np.ndarray, fits: np.ndarray, weights: np.
 def trust(keys: np.ndarray, prior: CueCounts, own: CueCounts) -> np.ndarray:
     """For each mention and cue: the broad and sharp log odds beyond the usual, and how much they rest on."""
     numbers = (find_all(counts.table, keys.ravel()) for counts in (prior, own))
-    return _trust(prior.counts, own.counts, *numbers).reshape(len(keys), 3 * CUES)
+    return np.log(_trust(prior.counts, own.counts, *numbers)).reshape(len(keys), 3 * CUES)
 
 
 @kernel
@@ -130,6 +134,6 @@ def _trust(prior: np.ndarray, own: np.ndarray, in_prior: np.ndarray, in_own: np.
             usual = _USUAL_RATES[k]
             expected = (prior[in_prior[i], 1 + k] + _USUAL_WEIGHT * usual) / (earlier + _USUAL_WEIGHT)
             rate = 0.005 + 0.99 * (own[in_own[i], 1 + k] + weight * expected) / (seen + weight)
-            found[i, k] = np.log(np.float32(rate * (1 - usual) / ((1 - rate) * usual)))
-        found[i, 2] = (earlier + seen) / (earlier + seen + 3)
+            found[i, k] = rate * (1 - usual) / ((1 - rate) * usual)
+        found[i, 2] = 1 + 2 * (earlier + seen) / (earlier + seen + 3)
     return found

@@ -1,5 +1,7 @@
 """Why a text got its answer, from the ranker's own scores."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,11 +10,12 @@ from geostore.grids.sphere import arc_km
 from geostore.methods.explaining import deciding_words, position, similar_examples, span
 from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.mixture import best_points, probabilities_within, radii_km
-from geostore.methods.ranked.network import Network
+from geostore.methods.ranked.network import Network, probabilities
 from geostore.methods.ranked.ranker import believe
 from geostore.methods.ranked.sources import Hearing, Sources
 from geostore.methods.tree import path_weights
 from geostore.places import tables as t
+from geostore.places.mentions import EVERY_NAME
 from geostore.text.tokens import Tokens
 
 _KINDS = {
@@ -23,7 +26,9 @@ _KINDS = {
     t.TOWN: "town",
     t.OWN: "own",
 }
-_PLACES_SHOWN = 200
+_PLACES_SHOWN = 500
+_FAINTEST_MENTION, _FAINTEST_WEIGHT = 0.15, 0.01
+_NEAR_KM = 50.0
 
 
 def explain(sources: Sources, ranker: Network, tokens: Tokens, hearing: Hearing) -> dict[str, Any]:
@@ -32,7 +37,7 @@ def explain(sources: Sources, ranker: Network, tokens: Tokens, hearing: Hearing)
     answer = best_points(mixture)
     if np.isnan(answer).any():
         return {"words": [], "places": [], "similar": []}
-    core_km = radii_km(mixture, answer, 0.5)
+    core_km = radii_km(mixture, answer, np.array([0.5]))
 
     def losses(dropped: np.ndarray) -> np.ndarray:
         others = believe(ranker, *sources.candidates(_without(hearing.evidence, dropped)))
@@ -41,18 +46,18 @@ def explain(sources: Sources, ranker: Network, tokens: Tokens, hearing: Hearing)
     source_of = np.arange(e.SOURCES).repeat(e.KEPT)
     present = np.arange(len(source_of)) - e.OFFSETS[source_of] < hearing.evidence.counts[0, source_of]
     origins = np.where(present, hearing.evidence.links[0, :, e.ORIGIN], -1)
-    from_names = present & np.isin(source_of, [e.TOWNS, e.BEARINGS, e.AREAS])
+    from_names = present & np.isin(source_of, e.FROM_NAMES)
     name_of = np.full(len(origins), -1)
     name_of[from_names] = hearing.mentions.names[hearing.readings.mentions[origins[from_names]]]
     names = np.unique(name_of[from_names])
     name_weights = dict(zip(names.tolist(), losses(name_of == names[:, None]).tolist(), strict=True))
 
     effects = _word_shares(sources, hearing, answer[0], core_km[0]) * max(
-        losses((present & ~from_names)[None])[0], 0.01
+        losses((present & ~from_names & (source_of != e.HOME))[None])[0], 0.01
     )
     return {
         "words": deciding_words(sources.learnt, tokens, hearing.vectors, effects),
-        "places": _places(sources, tokens, hearing, name_weights),
+        "places": list(islice(_places(sources, tokens, hearing, name_weights, answer[0]), _PLACES_SHOWN)),
         "similar": similar_examples(sources.learnt, hearing.similar),
     }
 
@@ -96,26 +101,25 @@ def _word_shares(sources: Sources, hearing: Hearing, answer: np.ndarray, core_km
     return shares
 
 
-def _places(sources: Sources, tokens: Tokens, hearing: Hearing, weights: dict[int, float]) -> list[dict[str, Any]]:
-    """Each mention, with the place that its name most likely means in this text."""
-    gazetteer, mentions, readings = sources.gazetteer, hearing.mentions, hearing.readings
-    scores = hearing.reading_weights @ [1, 4]
-    best = {mentions.names[readings.mentions[r]]: r for r in np.argsort(scores)}
-    found: list[dict[str, Any]] = []
-    for name, first, last in zip(mentions.names, mentions.first, mentions.last, strict=True):
-        if name in best and len(found) < _PLACES_SHOWN:
-            place = readings.places[best[name]]
-            label, region, country = gazetteer.labels(np.array([place, *gazetteer.places.areas[place, t.REGION :]]))
-            found.append(
-                span(tokens, first, last)
-                | {
-                    "weight": round(max(weights.get(name, 0.0), 0.0), 4),
-                    "name": label,
-                    "region": region,
-                    "country": country,
-                }
-                | {"kind": _KINDS[gazetteer.places.kinds[place]]}
-                | {"probability": round(float(hearing.reading_weights[best[name], 0]), 4)}
-                | position(gazetteer.places.points[place])
-            )
-    return found
+def _places(
+    sources: Sources, tokens: Tokens, hearing: Hearing, weights: dict[int, float], answer: np.ndarray
+) -> Iterator[dict[str, Any]]:
+    """Each likely mention, with the place that its name most likely means in this text."""
+    gazetteer, readings = sources.gazetteer, hearing.readings
+    names, places = gazetteer.names, gazetteer.places
+    order = np.argsort(hearing.reading_weights @ [1, 4])
+    read_as = dict(zip(hearing.mentions.names[readings.mentions[order]].tolist(), readings.places[order], strict=True))
+    mentions, _, features = sources.mentions(tokens, EVERY_NAME)
+    likely = probabilities(sources.mention_model, features)[:, 0] >= _FAINTEST_MENTION
+    for m, name in enumerate(mentions.names.tolist()):
+        weight = max(weights.get(name, 0.0), 0.0)
+        if not (likely[m] or weight >= _FAINTEST_WEIGHT):
+            continue
+        # A name that had no say in the answer is taken to mean its likeliest place near the answer.
+        entries = slice(names.starts[name], names.starts[name + 1])
+        nearness = 1 / (_NEAR_KM + arc_km(places.points[names.places[entries]], answer))
+        place = read_as.get(name, names.places[entries][np.argmax(names.shares[entries] * nearness)])
+        label, region, country = gazetteer.labels(np.array([place, *places.areas[place, t.REGION :]]))
+        named = {"name": label, "kind": _KINDS[places.kinds[place]], "region": region, "country": country}
+        where = position(places.points[place])
+        yield span(tokens, mentions.first[m], mentions.last[m]) | {"weight": round(weight, 4)} | named | where

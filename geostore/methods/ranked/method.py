@@ -14,10 +14,11 @@ from geostore.methods.learnt import Learnt
 from geostore.methods.method import Guesses, HeldOut
 from geostore.methods.ranked.cues import observe_cues
 from geostore.methods.ranked.explanation import explain
-from geostore.methods.ranked.mixture import alternatives, best_points, radii_km
+from geostore.methods.ranked.mixture import alternatives, best_points, probabilities_within, radii_km
 from geostore.methods.ranked.network import Network
 from geostore.methods.ranked.ranker import adapt, believe
-from geostore.methods.ranked.sources import Sources, compile_sources, no_sources
+from geostore.methods.ranked.sources import Sources
+from geostore.methods.ranked.survey import no_survey, survey
 from geostore.methods.workspace import Node
 from geostore.places.confinement import Confinement
 from geostore.places.gazetteer import gazetteer_of
@@ -34,7 +35,7 @@ def starter() -> Arrays:
 
 
 def starter_arrays() -> Arrays:
-    return {**no_sources(), **starter()}
+    return {**no_survey(), **starter()}
 
 
 class Ranked:
@@ -49,7 +50,7 @@ class Ranked:
 
     @staticmethod
     def compile(corpus: Corpus, arrays: Arrays, nodes: Sequence[Node]) -> Arrays:
-        return compile_sources(corpus, arrays)
+        return survey(corpus, arrays)
 
     def examine(self, tokens: Tokens) -> Arrays:
         points, features = self.sources.candidates(self.sources.hear(tokens).evidence)
@@ -67,11 +68,13 @@ class Ranked:
     def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
         mixture = believe(self._ranker, *self.sources.candidates(self.sources.hear(tokens, confinement).evidence))
         points = best_points(mixture)
+        beliefs = np.full(len(points), self._radius_belief)
         if confinement:
             # A point between candidates that are all inside may itself be outside.
             strays = np.flatnonzero(~confinement.holds(points) & mixture.beliefs.any(axis=1))
             points[strays] = mixture.points[strays, :, mixture.beliefs[strays].argmax(axis=1)]
-        radius_km = chord_to_arc_km(radii_km(mixture, points, self._radius_belief))
+            beliefs *= probabilities_within(mixture, points, confinement.reach_km(points))
+        radius_km = chord_to_arc_km(radii_km(mixture, points, beliefs))
         return Guesses(points, radius_km, alternatives(mixture, points))
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The ranker's belief about where a text is: each candidate has a probability and a spread.
 
-Around a candidate of spread s, the truth lies within r with probability r² / (r² + s²). That tail is heavy, as the
+Around a candidate of spread s, the truth lies beyond r with probability (1 + r² / s²)⁻². That tail is heavy, as the
 errors of geocoding are, and the probability of any circle has a closed form. Distances here are chords, in km.
 """
 
@@ -12,9 +12,10 @@ from geostore.grids.sphere import EARTH_KM
 from geostore.kernels import kernel, part
 from geostore.methods.method import ALTERNATIVES
 
-_USUAL_SPREAD_KM, _LEAST_SPREAD_KM, _GREATEST_SPREAD_KM = 10.0, 0.02, 4000.0
+_USUAL_SPREAD_KM, _LEAST_SPREAD_KM, _GREATEST_SPREAD_KM = 10.0, 0.02, 9000.0
 _SPREAD_GAIN = 2.0  # of the network's output, on the logarithm of the spread
 _FAINTEST_ALTERNATIVE, _NEAREST_ALTERNATIVE_KM = 0.01, 1.0
+_TYPICAL = np.float32(0.4)  # the median squared distance from a candidate, in squared spreads
 _ONE = np.float32(1)
 
 
@@ -37,9 +38,11 @@ def likelihood_gradient(mixture: Mixture, truth: np.ndarray, blur_km: np.ndarray
     """Of the negative log likelihood of the true points, with respect to the ranker's outputs."""
     squared_km = ((mixture.points - truth[:, :, None]) ** 2).sum(axis=1) * EARTH_KM**2 + blur_km[:, None] ** 2
     spreads = mixture.squared_spreads
-    shares = mixture.beliefs * (spreads / (spreads + squared_km) ** 2) + 1e-37
+    shares = mixture.beliefs * (spreads / (spreads + squared_km)) ** 2 / (spreads + squared_km) + 1e-37
     shares *= (mixture.beliefs > 0) / shares.sum(axis=1, keepdims=True)
-    widening = 2 * _SPREAD_GAIN * (squared_km - spreads) / (squared_km + spreads) * (1 - _LEAST_SPREAD_KM**2 / spreads)
+    widening = (
+        2 * _SPREAD_GAIN * (2 * squared_km - spreads) / (squared_km + spreads) * (1 - _LEAST_SPREAD_KM**2 / spreads)
+    )
     widening *= (spreads < _GREATEST_SPREAD_KM**2) | (widening < 0)
     return np.stack([mixture.beliefs - shares, -shares * widening], axis=-1).astype(np.float32)
 
@@ -56,8 +59,10 @@ def _probability_within(beliefs: np.ndarray, spreads: np.ndarray, squared_km: np
     total, squared = np.float32(0), np.float32(radius_km * radius_km)
     for c in range(len(beliefs)):
         excess = squared - squared_km[c] - spreads[c]
-        total += beliefs[c] * (_ONE + excess / np.sqrt(excess * excess + np.float32(4) * squared * spreads[c]))
-    return float(total) / 2
+        inverse = _ONE / np.sqrt(excess * excess + np.float32(4) * squared * spreads[c])
+        core = (spreads[c] * inverse) * (squared * inverse) * ((spreads[c] + spreads[c] + excess) * inverse)
+        total += beliefs[c] * ((_ONE + excess * inverse) / np.float32(2) + core)
+    return float(total)
 
 
 @kernel
@@ -73,7 +78,7 @@ def best_points(mixture: Mixture) -> np.ndarray:
                 _measure(points, points[0, a], points[1, a], points[2, a], squared_km)
                 risk = np.float32(0)
                 for c in range(len(beliefs)):
-                    risk += beliefs[c] * np.sqrt(np.sqrt(squared_km[c] + spreads[c]))
+                    risk += beliefs[c] * np.sqrt(np.sqrt(squared_km[c] + _TYPICAL * spreads[c]))
                 if risk < least:
                     best, least = a, risk
         if best < 0:
@@ -83,7 +88,7 @@ def best_points(mixture: Mixture) -> np.ndarray:
             _measure(points, x, y, z, squared_km)
             x = y = z = 0.0
             for c in range(len(beliefs)):
-                root = np.sqrt(np.sqrt(squared_km[c] + spreads[c]))
+                root = np.sqrt(np.sqrt(squared_km[c] + _TYPICAL * spreads[c]))
                 pull = np.float64(beliefs[c] / (root * root * root))
                 x, y, z = x + pull * points[0, c], y + pull * points[1, c], z + pull * points[2, c]
             length = np.sqrt(x * x + y * y + z * z)
@@ -93,7 +98,7 @@ def best_points(mixture: Mixture) -> np.ndarray:
 
 
 @kernel
-def radii_km(mixture: Mixture, centres: np.ndarray, probability: float) -> np.ndarray:
+def radii_km(mixture: Mixture, centres: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """The radius of the circle around each centre that holds this much belief."""
     found, squared_km = np.empty(len(centres)), np.empty(mixture.beliefs.shape[1], np.float32)
     for text in range(len(centres)):
@@ -102,7 +107,7 @@ def radii_km(mixture: Mixture, centres: np.ndarray, probability: float) -> np.nd
         for _ in range(12):
             middle = np.sqrt(low * high)
             inside = _probability_within(mixture.beliefs[text], mixture.squared_spreads[text], squared_km, middle)
-            low, high = (middle, high) if inside < probability else (low, middle)
+            low, high = (middle, high) if inside < probabilities[text] else (low, middle)
         found[text] = high
     return found
 
@@ -132,7 +137,7 @@ def alternatives(mixture: Mixture, centres: np.ndarray) -> np.ndarray:
             _measure(points, x, y, z, squared_km)
             gathered, best = np.float32(0), 0
             for c in range(len(left)):
-                if squared_km[c] <= max(reach, 4 * spreads[c]):
+                if squared_km[c] <= max(reach, 2 * spreads[c]):
                     gathered, left[c] = gathered + left[c], 0
             if turn and gathered >= _FAINTEST_ALTERNATIVE:
                 at = count

@@ -27,7 +27,7 @@ class Schedule(NamedTuple):
 # Given some rows and the network's outputs for them, the gradient of their summed loss.
 LossGradient = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-_BLOCK = 32
+_GRID = np.float32(256)  # steps to a unit
 
 
 def random_network(inputs: int, hidden: int, outputs: int, rng: np.random.Generator) -> Network:
@@ -38,23 +38,26 @@ def random_network(inputs: int, hidden: int, outputs: int, rng: np.random.Genera
 
 
 def apply(network: Network, inputs: np.ndarray) -> np.ndarray:
-    """The outputs for inputs along the last axis.
+    """The outputs for inputs along the last axis, which it rounds in place.
 
-    Rows are multiplied in blocks of one size, so that rounding, and with it an answer, never depends on the batch.
+    BLAS rounds a row by its place in the matrix. On a grid the sums are exact, so no answer depends on its batch.
     """
-    rows = inputs.reshape(-1, inputs.shape[-1])
-    whole = len(rows) - len(rows) % _BLOCK
-    hidden = np.empty((whole // _BLOCK + 1, _BLOCK, len(network.hidden_bias)), np.float32)
-    np.matmul(rows[:whole].reshape(-1, _BLOCK, rows.shape[1]), network.hidden_weights, out=hidden[:-1])
-    rest = np.zeros((_BLOCK, rows.shape[1]), np.float32)
-    rest[: len(rows) - whole] = rows[whole:]
-    np.matmul(rest, network.hidden_weights, out=hidden[-1])
-    outputs = _finish(hidden.reshape(-1, hidden.shape[2])[: len(rows)], network)
+    rows, weights = inputs.reshape(-1, inputs.shape[-1]), network.hidden_weights.copy()
+    _round_to_grid(rows)
+    _round_to_grid(weights)
+    outputs = _finish(rows @ weights, network)
     return outputs.reshape(*inputs.shape[:-1], outputs.shape[1])
 
 
-def probabilities(network: Network, inputs: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-apply(network, inputs).clip(-30, 30)))
+def probabilities(network: Network, rows: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-apply(network, rows).clip(-30, 30)))
+
+
+@kernel
+def _round_to_grid(matrix: np.ndarray) -> None:
+    values = matrix.reshape(-1)
+    for i in range(len(values)):
+        values[i] = np.rint(values[i] * _GRID) / _GRID
 
 
 @kernel

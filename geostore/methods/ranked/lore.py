@@ -1,0 +1,54 @@
+"""Words that point somewhere though no gazetteer lists them, such as "Andean" or "Maori", learnt from Wikipedia.
+
+They speak only for terms that the user's own examples hardly hold.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geostore.kernels import kernel, offer
+from geostore.methods.ranked import evidence as e
+from geostore.text.hashing import expect, find
+from geostore.text.terms import Counts
+
+FEWEST_ARTICLES = 3  # that a term must be in, so that it is knowledge and not one article's memory
+
+_LOOK_AHEAD = 12
+
+
+class Lore(NamedTuple):
+    keys: np.ndarray
+    points: np.ndarray
+    measures: np.ndarray  # how reliably the term points there, its spread in km, and its articles on a log scale
+
+
+@kernel
+def add_lore(
+    evidence: e.Evidence,
+    terms: Counts,
+    numbers: np.ndarray,
+    frequencies: np.ndarray,
+    table: np.ndarray,
+    measures: np.ndarray,
+    sites: e.Sites,
+) -> None:
+    """`numbers` and `frequencies` are those of the collection's own vocabulary."""
+    rare, size = np.empty(len(numbers) + 1, np.int64), 0
+    for j in range(len(numbers)):
+        rare[size] = j
+        size += numbers[j] < 0 or frequencies[numbers[j]] < FEWEST_ARTICLES - 1
+    scores, best, at = np.empty(e.KEPT[e.LORE], np.float32), np.empty(e.KEPT[e.LORE], np.int64), 0
+    for text in range(len(evidence.counts)):
+        count = 0
+        while at < size and rare[at] < terms.starts[text + 1]:
+            expect(table, terms.keys[rare[min(at + _LOOK_AHEAD, size - 1)]])
+            j, at = rare[at], at + 1
+            term = find(table, terms.keys[j])
+            if term >= 0 and measures[term, 0]:
+                count = offer(scores, best, count, measures[term, 0] * terms.counts[j] / (terms.counts[j] + 1), j)
+        for i in range(count):
+            term = find(table, terms.keys[best[i]])
+            piece = evidence.values[text, e.add_piece(evidence, text, e.LORE, sites, term, best[i])]
+            piece[e.BROAD], piece[e.SHARP] = scores[i], scores[i] / (1 + measures[term, 1] / 20)
+            piece[e.SIZE], piece[e.EXTRA] = np.log1p(measures[term, 1]) / 3, measures[term, 2]

@@ -1,0 +1,69 @@
+"""Geotagged articles, and other kinds of text made from them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geostore.files.options import ReadOptions
+from geostore.files.reading import open_source
+from geostore.grids.sphere import unit_vectors
+from geostore.places.gazetteer import built_in
+from geostore.places.mentions import EVERY_NAME, find_mentions
+from geostore.places.tables import COUNTRY
+from geostore.text.tokens import tokenise
+
+
+class Articles(NamedTuple):
+    texts: np.ndarray
+    lat: np.ndarray
+    lon: np.ndarray
+
+    @property
+    def points(self) -> np.ndarray:
+        return unit_vectors(self.lat, self.lon).astype(np.float32)
+
+    def take(self, rows: np.ndarray) -> "Articles":
+        return Articles(*(column[rows] for column in self))
+
+
+class Style(NamedTuple):
+    """The share of texts that become each of these."""
+
+    passages: float = 0.0  # a few sentences without the title and the lead
+    notes: float = 0.0  # the lead sentence with one or two of its place names left
+    lower_case: float = 0.0
+
+
+def read_articles(path: str) -> Articles:
+    with open_source(path, ReadOptions()) as source:
+        rows = [row for batch in source.batches() for row in batch if row.lat is not None]
+    texts = np.array([f"{row.title}\n{row.text}" for row in rows], object)
+    return Articles(texts, np.array([row.lat for row in rows]), np.array([row.lon for row in rows]))
+
+
+def balanced_order(articles: Articles, rng: np.random.Generator) -> np.ndarray:
+    """A random order in which countries with few articles come early, so that no country sets the rules."""
+    country = built_in().areas_at(articles.points)[:, COUNTRY]
+    return np.argsort(rng.exponential(size=len(country)) * np.bincount(country)[country] ** 0.6)
+
+
+def restyle(articles: Articles, style: Style, rng: np.random.Generator) -> Articles:
+    texts = articles.texts.copy()
+    for i, text in enumerate(texts):
+        sentences = text.replace(".\n", ". ").split(". ")
+        if rng.random() < style.notes:
+            text = _note(sentences[0].partition("\n")[2], rng)
+        elif rng.random() < style.passages and len(sentences) > 2:
+            first = rng.integers(1, len(sentences) - 1)
+            text = ". ".join(sentences[first : first + rng.integers(2, 9)])
+        texts[i] = text.lower() if rng.random() < style.lower_case else text
+    return articles._replace(texts=texts)
+
+
+def _note(sentence: str, rng: np.random.Generator) -> str:
+    tokens = tokenise([sentence.partition(" is ")[2] or sentence.partition(" ist ")[2] or sentence])
+    mentions = find_mentions(tokens, built_in().names, EVERY_NAME)
+    kept = np.ones(len(tokens.data), bool)
+    for m in rng.permutation(len(mentions.names))[rng.integers(1, 3) :]:
+        kept[tokens.spans[mentions.first[m], 0] : tokens.spans[mentions.last[m], 1] + 1] = False
+    return bytes(tokens.data[kept]).decode("utf-8", "ignore")
