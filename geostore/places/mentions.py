@@ -11,8 +11,11 @@ from geostore.places.tables import (
     ADJECTIVE_SLOTS,
     CONTINUES,
     MEANINGS,
+    OWN,
+    PRIMARY,
     PROFILE_SHIFT,
     Names,
+    read_profile,
 )
 from geostore.text.hashing import expect, find, join, slot_of
 from geostore.text.tokens import AFTER_COMMA, CAPITAL, JOINED, OPENS_SENTENCE, SINGLE, UNCASED, UNSPACED, UPPER, Tokens
