@@ -20,7 +20,7 @@ _THESIS = _PUBLISHED | {
 }
 _LOGISTIC = {"node_model": "logistic", "tolerance": 0.05}
 _MESH = _PUBLISHED | {"grid": "htm", "levels": (1, 8), "weighting": "tfidf", "beam": 1, "point": "centre"}
-_CHARACTERS = _MESH | {"node_model": "characters", "order": 6, "smoothing": 6.0, "shared_above": 32}
+_CHARACTERS = _MESH | {"node_model": "characters", "order": 6, "smoothing": 6.0, "shared_above": 24}
 _FLAT = _PUBLISHED | {"levels": (256,), "weighting": "counts", "beam": 1, "point": "centre", "shared_above": 2000}
 
 PRESETS: dict[str, dict[str, Any]] = {

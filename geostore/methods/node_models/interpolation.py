@@ -9,7 +9,8 @@ log P(c | h) - log P(c | h') is a part for the context h plus a part for the n-g
 child has not seen it. So a text's log probability, less what all children share, is a sum over its n-grams.
 
 After a context that more than `shared_above` children have seen, all of them use the model of the whole node. That
-keeps each distribution whole, and spares the weights that cost most to add up and say least.
+keeps each distribution whole, and spares the weights that cost most to add up and say least. So does taking a long
+context that a child has seen only once as unseen.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,8 @@ from geostore.methods.settings import Settings
 from geostore.text.hashing import Numbering
 from geostore.text.ngrams import longest_ngrams, symbol_bits, term_keys
 from geostore.text.vectors import Rows
+
+_LONG_CONTEXT = 6  # symbols
 
 
 class Ngrams(NamedTuple):
@@ -44,8 +47,7 @@ class Weights(NamedTuple):
 
 def fit_ngrams(settings: Settings, symbols: Rows, rows_of_children: Sequence[np.ndarray]) -> Weights:
     order, bits = settings.ngram_order, symbol_bits(settings.ngram_order)
-    own, whole = _count_longest(symbols, rows_of_children, order)
-    owns, wholes = [own], [whole]
+    owns, wholes = ([longest] for longest in _count_longest(symbols, rows_of_children, order))
     for _ in range(order):
         whole, contexts = _contexts(wholes[0], bits, np.empty(0, np.int32))
         owns.insert(0, _contexts(owns[0], bits, contexts)[0])
@@ -59,10 +61,10 @@ def _count_longest(symbols: Rows, rows_of_children: Sequence[np.ndarray], order:
     for rows in rows_of_children:
         ngrams, counts = _runs(np.sort(longest_ngrams(symbols, rows, order)))
         found.append((ngrams, counts, numbering.number(ngrams)))
-    starts = np.cumsum([0, *(len(ngrams) for ngrams, *_ in found)])
+    starts, distinct = np.cumsum([0, *(len(ngrams) for ngrams, *_ in found)]), numbering.keys
+    del numbering
     ngrams, counts, numbers = map(np.concatenate, zip(*found, strict=True))
     del found
-    distinct = numbering.keys
     rising, places = np.argsort(distinct), np.empty(len(distinct), np.int32)
     places[rising] = np.arange(len(distinct))
     totals = np.zeros(len(distinct), np.float32)
@@ -158,12 +160,15 @@ def _interpolate(
                     probabilities[event] = of_node[events.in_node[event]]
                 continue
             added = np.float32(smoothing * (end - first))
-            context_weights[context] += np.log(added / (added + contexts.counts[context]))
+            is_seen = np.float32(length < _LONG_CONTEXT or contexts.counts[context] > 1)
+            total = added + is_seen * contexts.counts[context]
+            context_weights[context] += np.log(added / total) if is_seen else 0
             for event in range(first, end):
                 if length:
                     below = lower[first_at_least(contexts.ngrams, low, high, events.ngrams[event] & mask)]
                 else:
                     below = of_node[events.in_node[event]]
-                probabilities[event] = (events.counts[event] + added * below) / (added + contexts.counts[context])
-                weights[event] = np.log(np.float32(1) + events.counts[event] / (added * below))
+                count = is_seen * events.counts[event]
+                probabilities[event] = (count + added * below) / total
+                weights[event] = np.log(np.float32(1) + count / (added * below))
     return probabilities, weights
