@@ -6,11 +6,12 @@ import numpy as np
 
 from geostore.files.options import ReadOptions
 from geostore.files.reading import open_source
-from geostore.grids.sphere import unit_vectors
+from geostore.grids.sphere import lat_lon, unit_vectors
 from geostore.places.gazetteer import built_in
 from geostore.places.mentions import EVERY_NAME, find_mentions
 from geostore.places.tables import COUNTRY
-from geostore.text.tokens import tokenise
+from geostore.text.tokens import CAPITAL, Tokens, tokenise
+from tools.reports import namesake, report
 
 
 class Articles(NamedTuple):
@@ -32,6 +33,8 @@ class Style(NamedTuple):
     passages: float = 0.0  # a few sentences without the title and the lead
     notes: float = 0.0  # the lead sentence with one or two of its place names left
     lower_case: float = 0.0
+    reports: float = 0.0  # see `tools.reports`
+    namesakes: float = 0.0  # the share of those reports that move to a town with a better known namesake
 
 
 def read_articles(path: str) -> Articles:
@@ -48,22 +51,47 @@ def balanced_order(articles: Articles, rng: np.random.Generator) -> np.ndarray:
 
 
 def restyle(articles: Articles, style: Style, rng: np.random.Generator) -> Articles:
-    texts = articles.texts.copy()
+    texts, points = articles.texts.copy(), articles.points
     for i, text in enumerate(texts):
         sentences = text.replace(".\n", ". ").split(". ")
-        if rng.random() < style.notes:
+        if rng.random() < style.reports:
+            moved = rng.random() < style.namesakes
+            points[i] = namesake(rng) if moved else points[i]
+            filler = _without_capitals(". ".join(sentences[rng.integers(len(sentences)) :][:3]))
+            text = report(filler, points[i], moved, rng)
+        elif rng.random() < style.notes:
             text = _note(sentences[0].partition("\n")[2], rng)
         elif rng.random() < style.passages and len(sentences) > 2:
             first = rng.integers(1, len(sentences) - 1)
             text = ". ".join(sentences[first : first + rng.integers(2, 9)])
         texts[i] = text.lower() if rng.random() < style.lower_case else text
+    return Articles(texts, *lat_lon(points))
+
+
+def echo(articles: Articles, rng: np.random.Generator) -> Articles:
+    """The same texts with some of their words left out."""
+    texts = articles.texts.copy()
+    for i, words in enumerate(text.split(" ") for text in texts):
+        kept = rng.random(len(words)) < rng.uniform(0.6, 1.2)
+        texts[i] = " ".join(word for word, keep in zip(words, kept, strict=True) if keep)
     return articles._replace(texts=texts)
 
 
 def _note(sentence: str, rng: np.random.Generator) -> str:
     tokens = tokenise([sentence.partition(" is ")[2] or sentence.partition(" ist ")[2] or sentence])
     mentions = find_mentions(tokens, built_in().names, EVERY_NAME)
+    dropped = rng.permutation(len(mentions.names))[rng.integers(1, 3) :]
+    return _cut(tokens, mentions.first[dropped], mentions.last[dropped])
+
+
+def _without_capitals(text: str) -> str:
+    tokens = tokenise([text])
+    capitalised = np.flatnonzero(tokens.flags & CAPITAL)
+    return _cut(tokens, capitalised, capitalised).strip().capitalize()
+
+
+def _cut(tokens: Tokens, firsts: np.ndarray, lasts: np.ndarray) -> str:
     kept = np.ones(len(tokens.data), bool)
-    for m in rng.permutation(len(mentions.names))[rng.integers(1, 3) :]:
-        kept[tokens.spans[mentions.first[m], 0] : tokens.spans[mentions.last[m], 1] + 1] = False
+    for first, last in zip(firsts, lasts, strict=True):
+        kept[tokens.spans[first, 0] : tokens.spans[last, 1] + 1] = False
     return bytes(tokens.data[kept]).decode("utf-8", "ignore")

@@ -40,16 +40,18 @@ def knowledge(editions: list[Articles], rng: np.random.Generator) -> Arrays:
     blocks = []
     for edition in editions:
         sample = edition.take(balanced_order(edition, rng)[: len(edition.texts) * 2 // 3])
-        for styled in (sample, restyle(sample.take(np.arange(len(sample.texts) // 2)), Style(0.5, 0, 1), rng)):
+        half, tenth = (sample.take(np.arange(len(sample.texts) // part)) for part in (2, 10))
+        lower_case, reports = Style(passages=0.5, lower_case=1, reports=0.1), Style(reports=1)
+        for styled in (sample, restyle(half, lower_case, rng), restyle(tenth, reports, rng)):
             for rows in np.array_split(np.arange(len(styled.texts)), len(styled.texts) // 2000 + 1):
                 blocks.append(cues.observe_cues(tokenise(styled.texts[rows]), styled.take(rows).points, built_in()))
     observations = stack(blocks)
     keys, counts = cues.tally(observations, np.ones(len(observations.starts) - 1, np.float32))
     common = counts[:, 0] >= FEWEST_SIGHTINGS
     lore = find_lore(Articles(*map(np.concatenate, zip(*editions, strict=True))), rng)
-    return {"prior_cue_keys": keys[common], "prior_cue_counts": counts[common].astype(np.float32)} | flatten(
-        "lore", lore
-    )
+    shapes = np.unique(observations.columns[cues.CUES - 1 :: cues.CUES])
+    prior = {"prior_cue_keys": keys[common], "prior_cue_counts": counts[common].astype(np.float32)}
+    return prior | {"shape_cue_keys": shapes} | flatten("lore", lore)
 
 
 def fit_probabilities(
@@ -116,12 +118,12 @@ def build_starter(editions: list[Articles]) -> Arrays:
     )
     tests = held_out(collections, starter())
     rows = np.flatnonzero(tests.findings["points"].any(axis=(1, 2)))
-    networks["ranker"] = fit_ranker(networks["ranker"], tests, rows, Schedule(30_000, 64, 0.005, 2e-5), seed=0)
+    networks["ranker"] = fit_ranker(networks["ranker"], tests, rows, Schedule(30_000, 96, 0.005, 4e-5), seed=0)
 
     tests = held_out([made_up for made_up in collections if not made_up.examples], starter())
     mixture = believe(networks["ranker"], tests.findings["points"], tests.findings["features"])
     belief = np.nanquantile(beliefs_reached(mixture, best_points(mixture), tests.points), COVERAGE)
-    prior = knowledge(editions, rng)
+    prior = {name: array for name, array in knowledge(editions, rng).items() if name != "shape_cue_keys"}
     return {**starter(), "radius_belief": np.array(belief)}
 
 

@@ -19,19 +19,32 @@ from geostore.methods.settings import Settings
 from geostore.methods.workspace import Examples
 from geostore.places.gazetteer import built_in
 from geostore.text.tokens import Tokens
-from tools.articles import Articles, Style, balanced_order, restyle
+from tools.articles import Articles, Style, balanced_order, echo, restyle
 
-SIZES = (0, 0, 0, 0, 5, 40, 200, 800, 800, 3000, 3000, 8000)
-STYLES = {Style(): 1.0, Style(passages=1): 1.0, Style(notes=1): 0.6, Style(0.5, 0.3, lower_case=1): 0.4}
+FOREIGN_SHARE = 0.3
+ECHO_EVERY = 12  # one test in this many retells an example, as a second report of one event does
+SIZES = (0, 0, 0, 0, 1, 4, 12, 40, 200, 800, 800, 3000, 3000, 8000)
+STYLES = {  # each with how many tests it gets
+    Style(): 1.0,
+    Style(passages=1): 1.0,
+    Style(notes=1): 0.25,
+    Style(reports=1, namesakes=0.25): 0.7,
+    Style(passages=0.5, notes=0.1, reports=0.4, namesakes=0.2, lower_case=1): 0.5,
+}
 
 
 class Collection(NamedTuple):
     arrays: Arrays
     tests: Articles
     examples: int
+    foreign: bool = False  # it is read as if in a language of which the starter knows no word
 
     def sources(self, starter: Arrays) -> Sources:
-        return Sources(Learnt(Settings(), self.arrays), {**self.arrays, **starter}, built_in())
+        arrays = {**self.arrays, **starter}
+        if self.foreign:
+            wordless = np.isin(starter["prior_cue_keys"], starter["shape_cue_keys"])
+            arrays |= {name: starter[name][wordless] for name in ("prior_cue_keys", "prior_cue_counts")}
+        return Sources(Learnt(Settings(without=("lore",) * self.foreign), self.arrays), arrays, built_in())
 
     def batches(self) -> Iterator[tuple[Tokens, np.ndarray]]:
         points, start = self.tests.points, 0
@@ -46,17 +59,29 @@ def made_up_collections(edition: Articles, tested: np.ndarray, rng: np.random.Ge
     def make(pool: np.ndarray, examples: int, tests: int, style: Style) -> Collection:
         test_rows = pool[tested[pool]][:tests]
         example_rows = pool[~np.isin(pool, test_rows)][:examples]
-        return _collection(*(restyle(edition.take(rows), style, rng) for rows in (example_rows, test_rows)))
+        learnt, unseen = (restyle(edition.take(rows), style, rng) for rows in (example_rows, test_rows))
+        echoes = echo(learnt.take(rng.integers(len(learnt.texts) or 1, size=bool(examples) * tests // ECHO_EVERY)), rng)
+        made = _collection(learnt, Articles(*map(np.concatenate, zip(unseen, echoes, strict=True))))
+        return made._replace(foreign=examples < 10_000 and rng.random() < FOREIGN_SHARE)
 
     size, points = len(tested), edition.points
-    yield make(rng.permutation(size), size, size // 12, Style(0.05, 0.03))
+    yield make(rng.permutation(size), size, size // 7, Style(0.03, 0.01, reports=0.02))
+    yield make(rng.permutation(size), size // 2, size // 7, Style())
     yield make(rng.permutation(size), size // 3, size // 20, Style(0.7, 0.1))
     for examples in (examples for examples in SIZES if examples < size // 2):
         for style, share in STYLES.items():
-            yield make(balanced_order(edition, rng), examples, int(share * min(1200, size // 10)), style)
+            yield make(
+                balanced_order(edition, rng),
+                examples,
+                int(share * min(700 if 0 < examples < 20 else 1800, size // 8)),
+                style,
+            )
     for centre in points[balanced_order(edition, rng)[: size // 400]]:
         nearest = np.argsort(arc_km(points, centre))[: int(np.exp(rng.uniform(np.log(100), np.log(5000))))]
-        examples, style = int(np.exp(rng.uniform(np.log(10), np.log(3000)))), Style(rng.choice([0, 1, 1]), 0.15)
+        examples, style = (
+            int(np.exp(rng.uniform(np.log(10), np.log(3000)))),
+            Style(rng.choice([0, 1, 1]), 0.05, reports=0.1),
+        )
         yield make(rng.permutation(nearest), examples, min(len(nearest) // 4, 300), style)
 
 

@@ -17,12 +17,13 @@ from geostore.places.confinement import Confinement
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
+_VERY_SIMILAR = 0.7
 _EXAMPLES_A_BAND, _MOST_BANDS = 150, 8  # answers are banded by their leaf's probability, and a band shares a radius
 
 
 class Descent:
     def __init__(self, learnt: Learnt, places: Arrays | None) -> None:
-        self._learnt = learnt
+        self._learnt, self._has_recent = learnt, learnt.examples.born.any()
 
     @staticmethod
     def observe(tokens: Tokens, points: np.ndarray, places: Arrays | None) -> Rows:
@@ -72,8 +73,17 @@ class Descent:
         """How much each entry of one text's vector speaks for the leaf."""
         return vectors.values * path_weights(self._learnt.tree, vectors.columns, leaf)
 
+    def _follow_recent(self, vectors: Rows, leaves: Leaves) -> None:
+        """Upper nodes are refitted only now and then, so a text very like a newer example goes straight to its leaf."""
+        learnt = self._learnt
+        examples, similarities = learnt.similar(vectors)
+        like = (similarities[:, 0] >= _VERY_SIMILAR) & (learnt.examples.born[examples[:, 0]] > 0)
+        leaves.numbers[like, 0] = np.searchsorted(learnt.leaves.starts, examples[like, 0], side="right") - 1
+
     def _answer(self, tokens: Tokens, vectors: Rows, confinement: Confinement | None) -> tuple[np.ndarray, Leaves]:
         leaves = self._descend(tokens, vectors)
+        if self._has_recent:
+            self._follow_recent(vectors, leaves)
         if confinement:
             inside = confinement.holds(self._learnt.leaves.centroids[leaves.numbers.ravel()])
             probabilities = leaves.probabilities * inside.reshape(leaves.numbers.shape)

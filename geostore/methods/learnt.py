@@ -27,6 +27,7 @@ class LivingExamples(NamedTuple):
     revisions: np.ndarray
     points: np.ndarray
     reliability: np.ndarray
+    born: np.ndarray
 
 
 class LeafTable(NamedTuple):
@@ -65,7 +66,7 @@ def nothing_learnt() -> dict[str, np.ndarray]:
     no_rows = Rows(np.zeros(1, np.int64), np.empty(0, np.int32), weights)
     return (
         flatten("lexicon", Lexicon(table_of(np.empty(0, np.uint64)), no_rows.columns, weights, weights))
-        | flatten("examples", LivingExamples(numbers, numbers, points, weights))
+        | flatten("examples", LivingExamples(numbers, numbers, points, weights, no_rows.columns))
         | flatten("postings", no_rows)
         | flatten("tree", Tree(np.zeros(2, np.int64), numbers, weights, *no_rows))
         | flatten("leaves", LeafTable(numbers, no_rows.starts, points, points))

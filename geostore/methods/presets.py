@@ -4,7 +4,17 @@ from typing import Any
 
 METHOD_DEFAULTS: dict[str, dict[str, Any]] = {
     "ranked": {"method": "ranked"},
-    "svm": {"method": "svm", "levels": (1, 4, 16, 64), "point": "similar", "similar_examples": 5, "held_out": 2000},
+    "svm": {
+        "method": "svm",
+        "weighting": "local",
+        "terms_per_document": 40,
+        "smallest_weight": 0.08,
+        "balance": 0.5,
+        "beam": 3,
+        "point": "similar",
+        "similar_examples": 5,
+        "held_out": 2000,
+    },
 }
 
 # Published methods see every word of every example, and give no radius.

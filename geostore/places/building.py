@@ -97,7 +97,7 @@ def build_gazetteer() -> dict[str, np.ndarray]:
     spelt, beginnings = t.spell(builder.names, np.array(builder.meant), np.array(builder.forms, np.uint8))
     # An area with no town has no position.
     spelt = t.Spellings(*(column[population[spelt.places] > 0] for column in spelt))
-    return flatten("places", places) | flatten("names", t.index_names(spelt, beginnings, places))
+    return flatten("places", places) | flatten("names", t.index_names(spelt, beginnings, places, beginnings[:0]))
 
 
 def _add_countries(builder: _Builder) -> tuple[dict[str, int], dict[int, list[int]]]:
@@ -176,10 +176,11 @@ def _add_towns(builder: _Builder, countries: dict[str, int], subdivisions: dict[
         others = [n for n in others if (len(n) > 3 and n[0].isupper() and not n.isupper()) or not n.isascii()]
         others += [spellings.without_unit(name) for name in others if name[-1] >= "\u3400"]
         builder.name(place, t.ALTERNATE, [*others, *spellings.shortened(town.name)])
+        builder.name(place, t.PRIMARY, (name for name in others if spellings.is_transcription(name)))
         if town.population >= _PROMINENT_PEOPLE:
             builder.name(place, t.DERIVED, spellings.derived(town.name, spellings.TOWN_ENDINGS["latin"]))
             for name in (name for name in others if "а" <= name[-1] <= "я"):
-                builder.name(place, t.DERIVED, spellings.derived(name, spellings.TOWN_ENDINGS["cyrillic"]))
+                builder.name(place, t.PRIMARY, spellings.derived(name, spellings.TOWN_ENDINGS["cyrillic"]))
         rows.append((town.lat, town.lng, town.population + _UNCOUNTED_PEOPLE))
     return np.array(rows).T
 

@@ -8,17 +8,28 @@ from geostore.kernels import kernel, part, prefetch
 from geostore.places.tables import (
     ABBREVIATION_KEY,
     ADJECTIVE,
-    ADJECTIVE_SLOTS,
     CONTINUES,
     MEANINGS,
     OWN,
     PRIMARY,
     PROFILE_SHIFT,
+    SMALL_WORD_SLOTS,
     Names,
     read_profile,
 )
 from geostore.text.hashing import expect, find, join, slot_of
-from geostore.text.tokens import AFTER_COMMA, CAPITAL, JOINED, OPENS_SENTENCE, SINGLE, UNCASED, UNSPACED, UPPER, Tokens
+from geostore.text.tokens import (
+    AFTER_COMMA,
+    CAPITAL,
+    JOINED,
+    NUMBER,
+    OPENS_SENTENCE,
+    SINGLE,
+    UNCASED,
+    UNSPACED,
+    UPPER,
+    Tokens,
+)
 
 EVERY_NAME = 2**62  # as `plenty`
 
@@ -80,12 +91,12 @@ def _may_abbreviate(tokens: Tokens, t: int, end: int, follows_name: bool) -> boo
 
 @part
 def _possible_starts(tokens: Tokens, names: Names, possible: np.ndarray) -> int:
-    """In text that capitalises names, a word in small letters counts only as a country's adjective."""
+    """In text that capitalises names, a word in small letters opens only a country's adjective or an own place."""
     count = 0
     for t in range(len(tokens.keys)):
-        slot = slot_of(tokens.keys[t], ADJECTIVE_SLOTS)
+        slot = slot_of(tokens.keys[t], SMALL_WORD_SLOTS)
         possible[count] = t
-        count += (tokens.flags[t] & (CAPITAL | UNCASED) > 0) | (names.adjective_bits[slot >> 3] >> (slot & 7) & 1)
+        count += (tokens.flags[t] & (CAPITAL | UNCASED) > 0) | (names.small_word_bits[slot >> 3] >> (slot & 7) & 1)
     return count
 
 
@@ -109,15 +120,17 @@ def find_mentions(tokens: Tokens, names: Names, plenty: int) -> Mentions:
         end, choosy = tokens.starts[text + 1], count - starts[text] >= plenty
         if choosy and tokens.flags[t] & OPENS_SENTENCE:
             continue
-        if tokens.flags[t] & (CAPITAL | UNCASED):
-            entry, key, last = _longest_name(tokens, names, t, end)
-            if last == t and _may_abbreviate(tokens, t, end, covered == t - 1):
-                abbreviated = find(names.table, tokens.keys[t] ^ ABBREVIATION_KEY)
-                if _is_name(abbreviated):
-                    entry, key = abbreviated, tokens.keys[t] ^ ABBREVIATION_KEY
-        else:
-            entry, key, last = find(names.table, tokens.keys[t]), tokens.keys[t], t
-            entry = entry if entry >> PROFILE_SHIFT & ADJECTIVE else -1
+        entry, key, last = _longest_name(tokens, names, t, end)
+        if not tokens.flags[t] & (CAPITAL | UNCASED):
+            is_code = last > t or tokens.flags[t] & NUMBER > 0  # "trench 9" and "41BX12", but not "well"
+            fits = entry >> PROFILE_SHIFT & ADJECTIVE > 0 or (
+                is_code and read_profile(entry >> PROFILE_SHIFT)[1] == OWN
+            )
+            entry = entry if fits else -1
+        elif last == t and _may_abbreviate(tokens, t, end, covered == t - 1):
+            abbreviated = find(names.table, tokens.keys[t] ^ ABBREVIATION_KEY)
+            if _is_name(abbreviated):
+                entry, key = abbreviated, tokens.keys[t] ^ ABBREVIATION_KEY
         if entry >= 0 and last > covered and (not choosy or _is_distinctive(entry)):
             keys[count], found[0, count], found[1, count] = key, entry & 0x7FFFFFFF, entry >> PROFILE_SHIFT
             found[2, count], found[3, count] = t, last

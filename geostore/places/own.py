@@ -7,8 +7,8 @@ import numpy as np
 from geostore.arrays import flatten
 from geostore.grids.sphere import unit_vectors
 from geostore.places import tables as t
-from geostore.places.gazetteer import built_in
-from geostore.text.tokens import phrase_keys
+from geostore.places.gazetteer import SHORT_LIST, built_in, own_standing
+from geostore.text.tokens import phrase_keys, tokenise
 
 _LEAST_POPULATION = 50_000  # a place that the user bothered to list is as likely to be meant as a sizeable town
 
@@ -24,7 +24,7 @@ def with_own_places(
     new = t.Places(
         points,
         np.full(len(names), t.OWN, np.uint8),
-        np.log10(np.asarray(population, np.float32) + np.float32(_LEAST_POPULATION)),
+        np.log10(np.asarray(population, np.float32) + np.float32(_LEAST_POPULATION * own_standing(len(names)) + 300)),
         np.zeros(len(names), np.float32),
         gazetteer.areas_at(points),
         np.full(len(names), t.NOWHERE, np.int32),
@@ -39,5 +39,7 @@ def with_own_places(
     ignored = phrase_keys(ignored_names)
     wanted = ~np.isin(both.keys, np.append(ignored, ignored ^ t.ABBREVIATION_KEY))
     spellings = t.Spellings(*(column[wanted] for column in both))
-    merged = t.index_names(spellings, np.append(index.keys[index.continues], beginnings), places)
-    return flatten("places", places) | flatten("names", merged)
+    tokens = tokenise(names if len(names) <= SHORT_LIST else [])
+    first_words = tokens.keys[tokens.starts[:-1][np.diff(tokens.starts) > 0]]
+    merged = t.index_names(spellings, np.append(index.keys[index.continues], beginnings), places, first_words)
+    return flatten("places", places) | flatten("names", merged) | {"ignored": ignored}

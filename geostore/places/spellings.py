@@ -67,6 +67,13 @@ def in_other_chinese_script(names: Iterable[str]) -> list[str]:
     return [other for name in chinese for script in _CHINESE_SCRIPTS if (other := script.convert(name)) != name]
 
 
+def is_transcription(name: str) -> bool:
+    """In another script than Latin, a name is no nickname but how that script writes it. Short ones are often words."""
+    return (
+        name[0] >= "\u0370" and not "\u1e00" <= name[0] <= "\u20ff" and len(name) >= (3 if name[0] >= "\u3400" else 5)
+    )
+
+
 def without_unit(name: str) -> str:
     """A Chinese, Japanese or Korean name without its closing "province" or "city"."""
     return _UNSPACED_UNIT.sub("", name)

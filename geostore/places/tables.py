@@ -21,7 +21,7 @@ MOST_PLACES_A_NAME = 40
 # A name's entry in the table is its number, and above it a profile, so that one look-up says all that a mention needs.
 PROFILE_SHIFT = 32
 MEANINGS, CONTINUES, ADJECTIVE = 63, 64, 128  # how many places; begins a longer name; is a country's adjective
-ADJECTIVE_SLOTS = 1 << 20
+SMALL_WORD_SLOTS = 1 << 20
 
 _FORM_WEIGHTS = np.array([1.0, 0.15, 0.02, 1.0], np.float32)
 
@@ -53,7 +53,7 @@ class Names(NamedTuple):
     table: np.ndarray
     keys: np.ndarray
     continues: np.ndarray  # some longer name begins with it
-    adjective_bits: np.ndarray  # a filter that spares most words in small letters the look-up
+    small_word_bits: np.ndarray  # a filter that spares most words in small letters the look-up
     starts: np.ndarray
     places: np.ndarray
     areas: np.ndarray  # of those places, repeated here so that reading a name touches one stretch of memory
@@ -75,7 +75,8 @@ def spell(names: Sequence[str], places: np.ndarray, forms: np.ndarray) -> tuple[
     return Spellings(whole, places[worded], forms[worded]), np.delete(keys, last)
 
 
-def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places) -> Names:
+def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places, any_case: np.ndarray) -> Names:
+    """`any_case` has the keys of words that may open a name even in small letters, as countries' adjectives do."""
     numbering = Numbering(np.empty(0, np.uint64))
     names, begun = numbering.number(spellings.keys).astype(np.int64), numbering.number(beginnings)
     keys = numbering.keys
@@ -108,7 +109,7 @@ def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places) ->
     table = table_of(keys)
     filled = np.flatnonzero(table[:, 1])
     table[filled, 1] += np.asarray(profiles)[table[filled, 1] - np.uint64(1)] << np.uint64(PROFILE_SHIFT)
-    bits = np.bincount(slots_of(keys[adjective], ADJECTIVE_SLOTS), minlength=ADJECTIVE_SLOTS) > 0
+    bits = np.bincount(slots_of(np.append(keys[adjective], any_case), SMALL_WORD_SLOTS), minlength=SMALL_WORD_SLOTS) > 0
     return Names(
         table,
         keys,

@@ -84,3 +84,15 @@ def _count(tokens: Tokens, salient: bool) -> tuple[np.ndarray, ...]:
                     counts[places[slot]] += amount
         starts[text + 1] = size
     return starts, keys[:size], counts[:size], uses[:size]
+
+
+@kernel
+def known_shares(terms: Counts, numbers: np.ndarray) -> np.ndarray:
+    """How much of each text is terms that have a number."""
+    shares = np.empty(len(terms.starts) - 1, np.float32)
+    for text in range(len(shares)):
+        known, total = np.float32(0), np.float32(1e-9)
+        for j in range(terms.starts[text], terms.starts[text + 1]):
+            known, total = known + terms.counts[j] * np.float32(numbers[j] >= 0), total + terms.counts[j]
+        shares[text] = known / total
+    return shares

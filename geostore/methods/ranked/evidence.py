@@ -18,6 +18,7 @@ TOWNS, BEARINGS, SIMILAR, TERMS, CELLS, LORE, AREAS, HOME, SEATS = range(9)
 SOURCES = 9
 KEPT = np.array([TOWNS_KEPT, 4, 16, 8, 4, 6, AREAS_KEPT, 1, 3])
 OFFSETS = np.cumsum([0, *KEPT])
+SOURCE_OF = np.arange(SOURCES).repeat(KEPT)  # each piece's
 FROM_NAMES = (TOWNS, BEARINGS, AREAS, SEATS)
 
 # A piece's values, after x, y and z: its weight for the region and for the very spot, how large or far-reaching it
@@ -53,6 +54,17 @@ def no_evidence(texts: int) -> Evidence:
     )
 
 
+def present(counts: np.ndarray) -> np.ndarray:
+    """Which pieces each text has."""
+    return np.arange(len(SOURCE_OF)) - OFFSETS[SOURCE_OF] < counts[:, SOURCE_OF]
+
+
+def strongest(evidence: Evidence, sources: list[int]) -> np.ndarray:
+    """For each text, x, y, z and BROAD of the first piece from each of these sources. Zeros where there is none."""
+    first = evidence.values[:, OFFSETS[sources], : BROAD + 1]
+    return np.ascontiguousarray(np.where(evidence.counts[:, sources, None] > 0, first, 0))
+
+
 @part
 def add_piece(evidence: Evidence, text: int, source: int, sites: Sites, site: int, origin: int) -> int:
     """Add a piece at a site, and return where it is. Its values after x, y and z are left to the caller."""
@@ -77,7 +89,8 @@ def add_cells(evidence: Evidence, leaves: Leaves, sites: Sites, shapes: np.ndarr
 
 
 @kernel
-def add_similar(evidence: Evidence, similar: Similar, sites: Sites) -> None:
+def add_similar(evidence: Evidence, similar: Similar, known: np.ndarray, sites: Sites) -> None:
+    """A cosine counts only known terms, so it says less the smaller the `known` share of a text is."""
     for text in range(len(evidence.counts)):
         similarities, total = similar.similarities[text, : KEPT[SIMILAR]], 1e-30
         for similarity in similarities:
@@ -89,7 +102,7 @@ def add_similar(evidence: Evidence, similar: Similar, sites: Sites) -> None:
                     add_piece(evidence, text, SIMILAR, sites, similar.examples[text, i], similar.examples[text, i]),
                 ]
                 piece[BROAD], piece[SHARP] = similarities[i], np.float64(similarities[i]) ** 4 / total
-                piece[SIZE], piece[EXTRA] = similarities[i] ** 3, similarities[i] - similarities[-1]
+                piece[SIZE], piece[EXTRA] = 2 * (similarities[i] * known[text]) ** 2, similarities[i] - similarities[-1]
 
 
 @kernel
@@ -104,11 +117,12 @@ def add_terms(evidence: Evidence, vectors: Rows, geography: Geography, sites: Si
             count = offer(scores, entries, count, all_scores[j], j)
         for i in range(count):
             term, weight = vectors.columns[entries[i]], vectors.values[entries[i]]
-            if standing[geography.densest[term]] > 0:
+            weight *= standing[geography.densest[term]]
+            if weight > 0:
                 piece = evidence.values[
                     text, add_piece(evidence, text, TERMS, sites, geography.densest[term], entries[i])
                 ]
-                piece[BROAD], piece[SHARP] = scores[i], weight * geography.tightness[term]
+                piece[BROAD], piece[SHARP] = weight * geography.locality[term], weight * geography.tightness[term]
                 piece[SIZE], piece[EXTRA] = geography.locality[term], geography.tightness[term]
 
 

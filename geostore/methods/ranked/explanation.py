@@ -43,17 +43,16 @@ def explain(sources: Sources, ranker: Network, tokens: Tokens, hearing: Hearing)
         others = believe(ranker, *sources.candidates(_without(hearing.evidence, dropped)))
         return 0.5 - probabilities_within(others, answer.repeat(len(dropped), axis=0), core_km.repeat(len(dropped)))
 
-    source_of = np.arange(e.SOURCES).repeat(e.KEPT)
-    present = np.arange(len(source_of)) - e.OFFSETS[source_of] < hearing.evidence.counts[0, source_of]
+    present = e.present(hearing.evidence.counts)[0]
     origins = np.where(present, hearing.evidence.links[0, :, e.ORIGIN], -1)
-    from_names = present & np.isin(source_of, e.FROM_NAMES)
+    from_names = present & np.isin(e.SOURCE_OF, e.FROM_NAMES)
     name_of = np.full(len(origins), -1)
     name_of[from_names] = hearing.mentions.names[hearing.readings.mentions[origins[from_names]]]
     names = np.unique(name_of[from_names])
     name_weights = dict(zip(names.tolist(), losses(name_of == names[:, None]).tolist(), strict=True))
 
     effects = _word_shares(sources, hearing, answer[0], core_km[0]) * max(
-        losses((present & ~from_names & (source_of != e.HOME))[None])[0], 0.01
+        losses((present & ~from_names & (e.SOURCE_OF != e.HOME))[None])[0], 0.01
     )
     return {
         "words": deciding_words(sources.learnt, tokens, hearing.vectors, effects),

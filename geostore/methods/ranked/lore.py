@@ -9,8 +9,11 @@ import numpy as np
 
 from geostore.kernels import kernel, offer
 from geostore.methods.ranked import evidence as e
+from geostore.places.mentions import Mentions
+from geostore.places.tables import OWN, read_profile
 from geostore.text.hashing import expect, find
 from geostore.text.terms import Counts
+from geostore.text.tokens import Tokens
 
 FEWEST_ARTICLES = 3  # that a term must be in, so that it is knowledge and not one article's memory
 
@@ -24,20 +27,34 @@ class Lore(NamedTuple):
 
 
 @kernel
+def rare_terms(
+    tokens: Tokens, mentions: Mentions, terms: Counts, numbers: np.ndarray, frequencies: np.ndarray
+) -> np.ndarray:
+    """The terms that the collection hardly holds, and that are neither part of a longer name nor an own place."""
+    name_lengths = np.zeros(len(tokens.keys), np.int32)
+    for m in range(len(mentions.names)):
+        is_own = read_profile(mentions.profiles[m])[1] == OWN
+        for t in range(mentions.first[m], mentions.last[m] + 1):
+            name_lengths[t] = len(tokens.keys) if is_own else mentions.last[m] - mentions.first[m]
+    rare, size = np.empty(len(numbers) + 1, np.int64), 0
+    for j in range(len(numbers)):
+        is_rare = numbers[j] < 0 or frequencies[numbers[j]] < FEWEST_ARTICLES - 1
+        rare[size] = j
+        size += is_rare & (name_lengths[terms.tokens[j, 0]] <= terms.tokens[j, 1] - terms.tokens[j, 0])
+    return rare[:size]
+
+
+@kernel
 def add_lore(
     evidence: e.Evidence,
     terms: Counts,
-    numbers: np.ndarray,
-    frequencies: np.ndarray,
+    rare: np.ndarray,
     table: np.ndarray,
     measures: np.ndarray,
+    allowed: np.ndarray,
     sites: e.Sites,
 ) -> None:
-    """`numbers` and `frequencies` are those of the collection's own vocabulary."""
-    rare, size = np.empty(len(numbers) + 1, np.int64), 0
-    for j in range(len(numbers)):
-        rare[size] = j
-        size += numbers[j] < 0 or frequencies[numbers[j]] < FEWEST_ARTICLES - 1
+    size = len(rare)
     scores, best, at = np.empty(e.KEPT[e.LORE], np.float32), np.empty(e.KEPT[e.LORE], np.int64), 0
     for text in range(len(evidence.counts)):
         count = 0
@@ -45,7 +62,7 @@ def add_lore(
             expect(table, terms.keys[rare[min(at + _LOOK_AHEAD, size - 1)]])
             j, at = rare[at], at + 1
             term = find(table, terms.keys[j])
-            if term >= 0 and measures[term, 0]:
+            if term >= 0 and allowed[term]:
                 count = offer(scores, best, count, measures[term, 0] * terms.counts[j] / (terms.counts[j] + 1), j)
         for i in range(count):
             term = find(table, terms.keys[best[i]])

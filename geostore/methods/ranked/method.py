@@ -14,6 +14,7 @@ from geostore.methods.learnt import Learnt
 from geostore.methods.method import Guesses, HeldOut
 from geostore.methods.ranked.cues import observe_cues
 from geostore.methods.ranked.explanation import explain
+from geostore.methods.ranked.limits import is_chance, lone_country_reach_km
 from geostore.methods.ranked.mixture import alternatives, best_points, probabilities_within, radii_km
 from geostore.methods.ranked.network import Network
 from geostore.methods.ranked.ranker import adapt, believe
@@ -66,7 +67,8 @@ class Ranked:
         return {**starter(), **flatten("ranker", ranker), "radius_belief": np.array(belief)}, answers
 
     def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
-        mixture = believe(self._ranker, *self.sources.candidates(self.sources.hear(tokens, confinement).evidence))
+        hearing = self.sources.hear(tokens, confinement)
+        mixture = believe(self._ranker, *self.sources.candidates(hearing.evidence))
         points = best_points(mixture)
         beliefs = np.full(len(points), self._radius_belief)
         if confinement:
@@ -75,6 +77,8 @@ class Ranked:
             points[strays] = mixture.points[strays, :, mixture.beliefs[strays].argmax(axis=1)]
             beliefs *= probabilities_within(mixture, points, confinement.reach_km(points))
         radius_km = chord_to_arc_km(radii_km(mixture, points, beliefs))
+        radius_km = np.minimum(radius_km, lone_country_reach_km(hearing, self.sources.gazetteer.places, points))
+        points[is_chance(hearing.evidence, radius_km)] = np.nan
         return Guesses(points, radius_km, alternatives(mixture, points))
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:

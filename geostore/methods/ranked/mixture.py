@@ -34,9 +34,9 @@ def mixture_of(points: np.ndarray, outputs: np.ndarray) -> Mixture:
     return Mixture(points, odds / (odds.sum(axis=1, keepdims=True) + 1e-30), squared_spreads)
 
 
-def likelihood_gradient(mixture: Mixture, truth: np.ndarray, blur_km: np.ndarray) -> np.ndarray:
+def likelihood_gradient(mixture: Mixture, truth: np.ndarray) -> np.ndarray:
     """Of the negative log likelihood of the true points, with respect to the ranker's outputs."""
-    squared_km = ((mixture.points - truth[:, :, None]) ** 2).sum(axis=1) * EARTH_KM**2 + blur_km[:, None] ** 2
+    squared_km = ((mixture.points - truth[:, :, None]) ** 2).sum(axis=1) * EARTH_KM**2
     spreads = mixture.squared_spreads
     shares = mixture.beliefs * (spreads / (spreads + squared_km)) ** 2 / (spreads + squared_km) + 1e-37
     shares *= (mixture.beliefs > 0) / shares.sum(axis=1, keepdims=True)

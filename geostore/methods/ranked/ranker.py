@@ -12,15 +12,13 @@ _BATCH, _PASSES, _MOST_STEPS, _RATE = 32, 8, 500, 0.003
 _PULL_EXAMPLES = 30.0  # the pull toward the starter is this over the number of examples, so the user's data takes over
 _FEWEST_EXAMPLES = 16
 _PRIOR_EXAMPLES = 25  # how many examples the starter's own calibration counts as
-_BLUR_KM = 0.01  # positions that coincide exactly are taken to be this far apart
 
 
 def fit_ranker(start: Network, held_out: HeldOut, rows: np.ndarray, schedule: Schedule, seed: int) -> Network:
     points = held_out.findings["points"]
-    blur_km = np.full(len(points), _BLUR_KM, np.float32)
 
     def loss(batch: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        gradient = likelihood_gradient(mixture_of(points[batch], outputs), held_out.points[batch], blur_km[batch])
+        gradient = likelihood_gradient(mixture_of(points[batch], outputs), held_out.points[batch])
         return gradient * held_out.reliability[batch, None, None]
 
     return fit(start, held_out.findings["features"], rows, loss, schedule, np.random.default_rng(seed))

@@ -19,6 +19,7 @@ _NAMED, _HOLDS_NAMED = range(2)  # the columns of `support`
 _AFFINITY = np.array(
     [40, 12, 4], np.float32
 )  # how much likelier a place is when its county, region or country is named
+_QUALIFIED_AFFINITY = 30
 _ONE = np.float32(1)
 
 
@@ -151,6 +152,7 @@ def read_names(mentions: Mentions, names: t.Names, places: t.Places, context: Co
     starts, pairs = np.zeros(len(mentions.starts), np.int64), np.empty((2, most), np.int32)
     claims, features = np.empty(most, np.float32), np.empty((most, READING_FEATURES), np.float32)
     scores, chosen = np.empty(NAMES_READ, np.float32), np.empty(NAMES_READ, np.int32)
+    qualified = np.empty(t.MOST_PLACES_A_NAME, np.bool_)
     leads, odds = np.zeros((4, _LEADS), np.float32), np.empty(t.MOST_PLACES_A_NAME, np.float32)
     for text in range(len(starts) - 1):
         count, strongest_country = _choose_names(mentions, context.weights, text, scores, chosen), np.float32(0)
@@ -175,6 +177,8 @@ def read_names(mentions: Mentions, names: t.Names, places: t.Places, context: Co
             for k in range(names.starts[name + 1] - first):
                 place = names.places[first + k]
                 odds[k] = names.shares[first + k] * _affinity(names, first + k, support, context.area_shares)
+                qualified[k] = _is_qualified(mentions, names, m, mentions.starts[text + 1], first + k)
+                odds[k] *= _QUALIFIED_AFFINITY if qualified[k] else 1
                 odds[k] *= not len(context.allowed) or context.allowed[place]
                 total += odds[k]
             broad_odds, sharp_odds = np.log((broad + 1e-3) / (1.001 - broad)), np.log((sharp + 1e-3) / (1.001 - sharp))
@@ -193,7 +197,7 @@ def read_names(mentions: Mentions, names: t.Names, places: t.Places, context: Co
                     row[13 + level] = np.sqrt(abs(support[area, _HOLDS_NAMED]))
                     row[16 + level] = context.area_shares[area, 0] * (area != t.NOWHERE)
                 row[19], row[20] = context.area_shares[t.NOWHERE, 0], np.sqrt(strongest_country)
-                row[21] = _is_qualified(mentions, names, m, mentions.starts[text + 1], first + k)
+                row[21] = qualified[k]
                 _describe_surroundings(row[22:], places.points[place], context.anchors[text], leads, i)
                 pairs[0, size], pairs[1, size], claims[size] = m, place, np.sqrt(share * (broad + sharp) / 2)
                 size += 1

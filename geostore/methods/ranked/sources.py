@@ -12,7 +12,7 @@ from geostore.methods.learnt import Learnt
 from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.candidates import Candidates, describe_candidates
 from geostore.methods.ranked.cues import PLENTY_OF_MENTIONS, CueCounts, cue_counts, cue_keys, trust
-from geostore.methods.ranked.lore import add_lore
+from geostore.methods.ranked.lore import add_lore, rare_terms
 from geostore.methods.ranked.network import Network, probabilities
 from geostore.methods.ranked.readings import Context, Readings, rank_readings, read_names
 from geostore.methods.ranked.wording import mention_features
@@ -23,6 +23,7 @@ from geostore.places.gazetteer import Gazetteer
 from geostore.places.mentions import Mentions, find_mentions
 from geostore.places.tables import OWN
 from geostore.text.hashing import table_of
+from geostore.text.terms import known_shares
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
@@ -56,37 +57,33 @@ class Sources:
             table_of(arrays["lore.keys"].copy()),
         )
         self._lore_measures = arrays["lore.measures"].astype(np.float32)
+        self._lore_allowed = ~np.isin(arrays["lore.keys"], gazetteer.ignored)
         self._scratch = threading.local()
         self._inside = lru_cache(256)(
-            lambda limit: (limit.holds(*self._examples), limit.holds(*self._leaves), limit.holds(points))
+            lambda limit: (
+                limit.holds(*self._examples),
+                limit.holds(*self._leaves),
+                limit.holds(points) & self._lore_allowed,
+            )
         )
 
     def hear(self, tokens: Tokens, confinement: Confinement | None = None) -> Hearing:
         evidence, (terms, numbers) = e.no_evidence(len(tokens.starts) - 1), self.learnt.encoder.terms(tokens)
         vectors = self.learnt.encoder.vectors_of(terms, numbers)
-        similar = self._hear_examples(evidence, vectors, confinement)
-        if "lore" not in self._without:
-            measures = (
-                self._inside(confinement)[2][:, None] * self._lore_measures if confinement else self._lore_measures
-            )
-            add_lore(
-                evidence,
-                terms,
-                numbers,
-                self.learnt.encoder.lexicon.frequencies,
-                self._lore_table,
-                measures,
-                self._lore,
-            )
+        similar = self._hear_examples(evidence, vectors, known_shares(terms, numbers), confinement)
 
         names, places = self.gazetteer.names, self.gazetteer.places
         mentions, bearings, features = self.mentions(tokens)
+        if "lore" not in self._without:
+            rare = rare_terms(tokens, mentions, terms, numbers, self.learnt.encoder.lexicon.frequencies)
+            allowed = self._inside(confinement)[2] if confinement else self._lore_allowed
+            add_lore(evidence, terms, rare, self._lore_table, self._lore_measures, allowed, self._lore)
         weights = probabilities(self.mention_model, features) * ("places" not in self._without)
         if places.kinds[-1] == OWN:
             listed = places.kinds[names.places[names.starts[mentions.names]]] == OWN
-            weights[listed] = np.maximum(weights[listed], _OWN_PLACE_TRUST)
+            weights[listed] = np.maximum(weights[listed], _OWN_PLACE_TRUST * self.gazetteer.own_standing)
         allowed = confinement.places if confinement else np.empty(0, bool)
-        context = Context(weights, self._anchors(evidence), self._area_shares, allowed)
+        context = Context(weights, e.strongest(evidence, [e.CELLS, e.SIMILAR]), self._area_shares, allowed)
         readings = read_names(mentions, names, places, context, self._support)
         weights = probabilities(self._reading_model, readings.features)
         e.add_places(evidence, readings, weights, rank_readings(readings, weights, places.kinds), places)
@@ -106,11 +103,13 @@ class Sources:
     def candidates(self, evidence: e.Evidence) -> Candidates:
         return describe_candidates(evidence, self._area_shares, self._support)
 
-    def _hear_examples(self, evidence: e.Evidence, vectors: Rows, confinement: Confinement | None) -> Similar:
+    def _hear_examples(
+        self, evidence: e.Evidence, vectors: Rows, known: np.ndarray, confinement: Confinement | None
+    ) -> Similar:
         standing = self.learnt.standing * self._inside(confinement)[0] if confinement else self.learnt.standing
         similar = self.learnt.similar(vectors, standing=standing)
         if "similar" not in self._without:
-            e.add_similar(evidence, similar, self._examples)
+            e.add_similar(evidence, similar, known, self._examples)
         if "terms" not in self._without:
             e.add_terms(evidence, vectors, self._geography, self._examples, standing)
         if "cells" not in self._without and len(standing):
@@ -119,12 +118,6 @@ class Sources:
                 leaves.probabilities[...] *= self._inside(confinement)[1][leaves.numbers]
             e.add_cells(evidence, leaves, self._leaves, self._leaf_shapes)
         return similar
-
-    @staticmethod
-    def _anchors(evidence: e.Evidence) -> np.ndarray:
-        sources = [e.CELLS, e.SIMILAR]
-        best = evidence.values[:, e.OFFSETS[sources], : e.BROAD + 1]
-        return np.ascontiguousarray(np.where(evidence.counts[:, sources, None] > 0, best, 0))
 
     @property
     def _support(self) -> np.ndarray:
