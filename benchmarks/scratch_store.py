@@ -14,7 +14,6 @@ from geostore import Client, embedded
 def scratch_store() -> Iterator[tuple[Client, Path]]:
     """A client whose two worker processes are warm, and a folder for files."""
     with tempfile.TemporaryDirectory(prefix="geostore-benchmark-") as folder:
-        Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another user
         os.environ |= {"GEOSTORE_HOME": f"{folder}/home", "GEOSTORE_WORKERS": "2"}
         for name in ("GEOSTORE_DATABASE_URL", "GEOSTORE_REDIS_URL"):
             os.environ.pop(name, None)

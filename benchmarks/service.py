@@ -8,55 +8,19 @@ import importlib.util
 import statistics
 import subprocess
 import sys
-import threading
 import time
-from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
-
-import psutil
 
 from benchmarks import villages
 from benchmarks.baseline import ThesisBaseline
 from benchmarks.corpora import corpus_path, read_corpus, read_rows
 from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table, timed
-from geostore import Client, embedded
+from benchmarks.usage import Usage
+from geostore import Client
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "field-notes.csv"
-
-
-class Usage(threading.Thread):
-    """Samples the CPU time of PostgreSQL and the worker, and the memory of the worker's processes, while in use."""
-
-    def __enter__(self) -> "Usage":
-        self.peak_mb, self._stop_sampling = 0.0, threading.Event()
-        self._before = {name: self._cpu_s(name) for name in ("postgres", "worker")}
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.cpu_s = {name: self._cpu_s(name) - before for name, before in self._before.items()}
-        self._stop_sampling.set()
-        self.join()
-
-    def run(self) -> None:
-        while not self._stop_sampling.wait(1):
-            with suppress(psutil.Error):
-                memory = [process.memory_info() for process in self._family("worker")]
-                self.peak_mb = max(self.peak_mb, *((each.rss - each.shared) / 1e6 for each in memory))
-
-    def _cpu_s(self, name: str) -> float:
-        total = 0.0
-        for process in self._family(name):
-            with suppress(psutil.Error):
-                total += sum(process.cpu_times()[:4])
-        return total
-
-    @staticmethod
-    def _family(name: str) -> list[psutil.Process]:
-        parent = psutil.Process(embedded.process_ids()[name])
-        return [parent, *parent.children()]
 
 
 def measure_peers(folder: Path, corpus: str) -> dict[str, float]:
