@@ -95,5 +95,4 @@ def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, Act
 def _hide_retired(connection: Connection, collection_id: int, model: Model) -> None:
     now, learnt = read_inventory(connection, collection_id), model.inventory
     revisions = np.append(now.revisions, -1)[np.searchsorted(now.keys, learnt.keys)]
-    current = learnt.keys[np.isin(learnt.keys, now.keys) & (revisions == learnt.revisions)]
-    model.hide(np.setdiff1d(learnt.keys, current))
+    model.hide(learnt.keys[~np.isin(learnt.keys, now.keys) | (revisions != learnt.revisions)])

@@ -54,7 +54,9 @@ def test_a_handful_of_examples_elsewhere_spoils_nothing(world):
     assert max(miss_km(point, position) for point, (_, position) in zip(found, CASES, strict=True)) < 15
 
 
-@pytest.mark.parametrize("text", ["xqzt vvbnm", "the and of", "12345 678", "Of course it was nice and the best."])
+@pytest.mark.parametrize(
+    "text", ["xqzt vvbnm", "the and of", "12345 678", "we had a split and a bath", "John Smith wrote to Mary."]
+)
 def test_words_that_only_happen_to_be_names_give_no_point(starter, text):
     assert starter.locate([text]).note == ["nothing in the text is known"]
 

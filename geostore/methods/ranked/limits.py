@@ -7,7 +7,7 @@ from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.sources import Hearing
 from geostore.places.tables import COUNTRY, Places
 
-_CHANCE_RADIUS_KM, _FIRM_WEIGHT = 5000.0, 0.5
+_CHANCE_RADIUS_KM, _FIRM_WEIGHT = 2000.0, 0.45
 _BORDER_EXTENTS = 1.3  # how far a country's border is from its middle, in the extent that holds most of its towns
 
 
@@ -15,7 +15,8 @@ def is_chance(evidence: e.Evidence, radius_km: np.ndarray) -> np.ndarray:
     """A text that is like no example, has no firm name and is this vague has only words that happen to be names."""
     rows = np.flatnonzero((radius_km > _CHANCE_RADIUS_KM) & (evidence.counts[:, e.SIMILAR] == 0))
     weights = np.where(e.present(evidence.counts[rows]), evidence.values[rows, :, e.BROAD], 0)
-    return rows[weights[:, np.isin(e.SOURCE_OF, [e.TOWNS, e.AREAS, e.LORE])].sum(axis=1) < _FIRM_WEIGHT]
+    by_source = np.add.reduceat(weights, e.OFFSETS[:-1], axis=1)
+    return rows[by_source[:, [e.TOWNS, e.AREAS, e.LORE]].max(axis=1) < _FIRM_WEIGHT]
 
 
 def lone_country_reach_km(hearing: Hearing, places: Places, points: np.ndarray) -> np.ndarray:

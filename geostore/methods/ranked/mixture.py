@@ -15,6 +15,7 @@ from geostore.methods.method import ALTERNATIVES
 _USUAL_SPREAD_KM, _LEAST_SPREAD_KM, _GREATEST_SPREAD_KM = 10.0, 0.02, 9000.0
 _SPREAD_GAIN = 2.0  # of the network's output, on the logarithm of the spread
 _FAINTEST_ALTERNATIVE, _NEAREST_ALTERNATIVE_KM = 0.01, 1.0
+_SAME_PLACE_KM = 50.0  # however vague a candidate is, farther away than this it is another place
 _TYPICAL = np.float32(0.4)  # the median squared distance from a candidate, in squared spreads
 _ONE = np.float32(1)
 
@@ -137,7 +138,7 @@ def alternatives(mixture: Mixture, centres: np.ndarray) -> np.ndarray:
             _measure(points, x, y, z, squared_km)
             gathered, best = np.float32(0), 0
             for c in range(len(left)):
-                if squared_km[c] <= max(reach, 2 * spreads[c]):
+                if squared_km[c] <= max(reach, min(2 * spreads[c], _SAME_PLACE_KM**2)):
                     gathered, left[c] = gathered + left[c], 0
             if turn and gathered >= _FAINTEST_ALTERNATIVE:
                 at = count
