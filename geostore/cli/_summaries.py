@@ -58,7 +58,8 @@ def _rows(load: "Load") -> str:
 
 
 def _changes(load: "Load") -> str:
-    missing = " and removed" if load.removed else " (--sync removes them)" if load.missing else ""
+    remedy = " (--sync removes them once no row is rejected)" if load.rejected else " (--sync removes them)"
+    missing = " and removed" if load.removed else remedy if load.missing else ""
     corrected = f", {counted(load.corrected, 'moved point')} taken as corrections" if load.corrected else ""
     return (
         f"{load.added:,} added, {load.changed:,} changed, {load.unchanged:,} unchanged, "

@@ -35,7 +35,7 @@ def _describe(answer: dict[str, Any]) -> list[str]:
     if answer["lat"] is None:
         return [f"unlocated: {answer['note']}"]
     radius = (
-        f"within {answer['radius_km']:,.{1 if answer['radius_km'] < 100 else 0}f} km" if answer["radius_km"] else None
+        f"within {answer['radius_km']:,.{2 if answer['radius_km'] < 1 else 1}f} km" if answer["radius_km"] else None
     )
     names = ", ".join(dict.fromkeys(filter(None, (answer["place"], answer["region"], answer["country"]))))
     return [

@@ -16,9 +16,10 @@ def command(file: Path, replace: bool) -> None:
     from geostore import config, embedded
     from geostore.cli._client import open_client
     from geostore.embedded.programs import client_folder
-    from geostore.store import backups, collections
+    from geostore.store import backups, collections, watches
 
     client = open_client()
+    watched = watches.every(client.connection)
     was_replaced = backups.restore(client.connection, file, client_folder(), replace)
     names = [collection.name for collection in collections.every(client.connection)]
     if was_replaced and config.is_embedded():
@@ -26,4 +27,8 @@ def command(file: Path, replace: bool) -> None:
         embedded.ensure_workers()
     elif was_replaced:
         say("Workers of the old store stop by themselves: start them again.")
-    say(f"Restored {counted(len(names), 'collection')}{': ' * bool(names)}{', '.join(names[:10])}.")
+    say(
+        f"Restored {counted(len(names), 'collection')}{': ' * bool(names)}{', '.join(names[:10])}{', ...' * (len(names) > 10)}."
+    )
+    ended = f"This ended the watch on {counted(len(watched), 'table')}" if watched else "A backup holds no watches"
+    say(f"{ended}: run `geostore watch` again for each table that should stay geocoded.")

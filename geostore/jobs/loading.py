@@ -57,7 +57,8 @@ class Loader:
         sources.set_columns(self._connection, source_id, self._source.columns)
         missing = [] if self._is_first_load else sources.missing_keys(self._connection, self._collection_id, source_id)
         load.missing = len(missing)
-        if sync and missing:
+        # A rejected row may be a missing document with a typo, even in its id.
+        if sync and missing and not load.rejected:
             load.removed = documents.remove(self._connection, missing)
         return load
 

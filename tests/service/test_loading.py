@@ -46,6 +46,13 @@ def test_loading_again_changes_only_what_changed(idle, write_csv):
     assert [row["id"] for row in idle.results()] == ["007"]
 
 
+def test_sync_keeps_a_document_whose_row_has_a_typo(idle, write_csv):
+    idle.add(write_csv("a.csv", HEADER, PARIS, ROME))
+    [load] = idle.add(write_csv("a.csv", HEADER, PARIS, "008,Rome,A typo in the position,4x.9,12.5,red"), sync=True)
+    assert (load.rejected, load.missing, load.removed) == (1, 1, 0)
+    assert len(list(idle.results())) == 2
+
+
 def test_a_changed_attribute_is_stored_but_is_nothing_to_learn(idle, write_csv):
     idle.add(write_csv("a.csv", HEADER, PARIS))
     assert changes(*idle.add(write_csv("a.csv", HEADER, PARIS.replace("red", "green")))) == (0, 1, 0, 0)

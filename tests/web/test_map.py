@@ -2,11 +2,13 @@
 
 import re
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import villages
@@ -55,8 +57,10 @@ def on_map(page, expression):
 
 def until(page, expression):
     for _ in range(PATIENCE_MS // 100):
-        if on_map(page, f"Boolean({expression})"):
-            return
+        # MapLibre raises an error when its labels are queried while a tile is being replaced.
+        with suppress(BrowserError):
+            if on_map(page, f"Boolean({expression})"):
+                return
         page.wait_for_timeout(100)
     pytest.fail(f"Never true: {expression}")
 
