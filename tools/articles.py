@@ -6,7 +6,7 @@ import numpy as np
 
 from geostore.files.options import ReadOptions
 from geostore.files.reading import open_source
-from geostore.grids.sphere import lat_lon, unit_vectors
+from geostore.grids.sphere import EARTH_KM, lat_lon, unit_vectors
 from geostore.places.gazetteer import built_in
 from geostore.places.mentions import EVERY_NAME, find_mentions
 from geostore.places.tables import COUNTRY
@@ -69,12 +69,19 @@ def restyle(articles: Articles, style: Style, rng: np.random.Generator) -> Artic
 
 
 def echo(articles: Articles, rng: np.random.Generator) -> Articles:
-    """The same texts with some of their words left out."""
-    texts = articles.texts.copy()
-    for i, words in enumerate(text.split(" ") for text in texts):
-        kept = rng.random(len(words)) < rng.uniform(0.6, 1.2)
-        texts[i] = " ".join(word for word, keep in zip(words, kept, strict=True) if keep)
-    return articles._replace(texts=texts)
+    """Other texts about the same sites: with some words left out, or only the opening words amid other prose."""
+    texts, points = articles.texts.copy(), articles.points
+    for i, words in enumerate(text.split() for text in articles.texts):
+        if rng.random() < 0.5:
+            kept = rng.random(len(words)) < rng.uniform(0.6, 1.2)
+            texts[i] = " ".join(word for word, keep in zip(words, kept, strict=True) if keep)
+        else:
+            other = articles.texts[rng.integers(len(texts))]
+            filler = _without_capitals(other[rng.integers(len(other) + 1) :][:200]).split()[: rng.integers(4, 25)]
+            filler.insert(rng.integers(len(filler) + 1), " ".join(words[: rng.integers(2, 4)]))
+            texts[i] = " ".join(filler)
+        points[i] += rng.normal(0, rng.lognormal(-1.5, 1.2) / EARTH_KM, 3)
+    return Articles(texts, *lat_lon(points))
 
 
 def _note(sentence: str, rng: np.random.Generator) -> str:

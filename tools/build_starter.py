@@ -30,7 +30,7 @@ from tools.articles import Articles, Style, balanced_order, read_articles, resty
 from tools.lore import find_lore
 from tools.made_up import Collection, made_up_collections
 
-HIDDEN = {"mention": 24, "reading": 24, "ranker": 48}
+HIDDEN = {"mention": 24, "reading": 32, "ranker": 80}
 INPUTS = {"mention": MENTION_FEATURES, "reading": READING_FEATURES, "ranker": FEATURES}
 FEWEST_SIGHTINGS = 8  # a rarer cue would remember single articles
 
@@ -118,7 +118,7 @@ def build_starter(editions: list[Articles]) -> Arrays:
     )
     tests = held_out(collections, starter())
     rows = np.flatnonzero(tests.findings["points"].any(axis=(1, 2)))
-    networks["ranker"] = fit_ranker(networks["ranker"], tests, rows, Schedule(30_000, 96, 0.005, 4e-5), seed=0)
+    networks["ranker"] = fit_ranker(networks["ranker"], tests, rows, Schedule(40_000, 96, 0.005, 5e-5), seed=0)
 
     tests = held_out([made_up for made_up in collections if not made_up.examples], starter())
     mixture = believe(networks["ranker"], tests.findings["points"], tests.findings["features"])

@@ -22,7 +22,7 @@ from geostore.text.tokens import Tokens
 from tools.articles import Articles, Style, balanced_order, echo, restyle
 
 FOREIGN_SHARE = 0.3
-ECHO_EVERY = 12  # one test in this many retells an example, as a second report of one event does
+ECHO_EVERY = 10  # one test in this many retells an example, as a second report of one event does
 SIZES = (0, 0, 0, 0, 1, 4, 12, 40, 200, 800, 800, 3000, 3000, 8000)
 STYLES = {  # each with how many tests it gets
     Style(): 1.0,
