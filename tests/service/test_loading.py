@@ -50,7 +50,7 @@ def test_sync_keeps_a_document_whose_row_has_a_typo(idle, write_csv):
     idle.add(write_csv("a.csv", HEADER, PARIS, ROME))
     [load] = idle.add(write_csv("a.csv", HEADER, PARIS, "008,Rome,A typo in the position,4x.9,12.5,red"), sync=True)
     assert (load.rejected, load.missing, load.removed) == (1, 1, 0)
-    assert len(list(idle.results())) == 2
+    assert idle.connection.execute("SELECT count(*) FROM geostore.documents").fetchone() == (2,)
 
 
 def test_a_changed_attribute_is_stored_but_is_nothing_to_learn(idle, write_csv):
