@@ -76,7 +76,8 @@ class Geocoder(BaseEstimator):
         """Latitude and longitude of each text, or NaN where it gives no evidence."""
         check_is_fitted(self)
         texts, threads = _as_texts(texts), effective_n_jobs(self.n_jobs)
-        shares = [texts[start : start + _TEXTS_A_THREAD] for start in range(0, len(texts) or 1, _TEXTS_A_THREAD)]
+        size = min(len(texts) // threads + 1, _TEXTS_A_THREAD)
+        shares = [texts[start : start + size] for start in range(0, len(texts) or 1, size)]
         with _libraries().limit(limits=1), ThreadPoolExecutor(threads) as pool:
             guesses = list((pool.map if threads > 1 else map)(self.model_.guess, shares))
         return np.column_stack(lat_lon(np.vstack([guess.points for guess in guesses])))

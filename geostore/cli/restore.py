@@ -27,8 +27,7 @@ def command(file: Path, replace: bool) -> None:
         embedded.ensure_workers()
     elif was_replaced:
         say("Workers of the old store stop by themselves: start them again.")
-    say(
-        f"Restored {counted(len(names), 'collection')}{': ' * bool(names)}{', '.join(names[:10])}{', ...' * (len(names) > 10)}."
-    )
+    listed = ", ".join(names[:10] + ["and more"] * (len(names) > 10))
+    say(f"Restored {counted(len(names), 'collection')}{': ' * bool(names)}{listed}.")
     ended = f"This ended the watch on {counted(len(watched), 'table')}" if watched else "A backup holds no watches"
     say(f"{ended}: run `geostore watch` again for each table that should stay geocoded.")

@@ -66,6 +66,7 @@ def _remarks(collection: dict[str, Any]) -> Iterator[str]:
         yield f"{counted(collection['unlearnt_changes'], 'change')} to examples not yet learnt (`geostore train`)"
     if newer := collection["newer_model"]:
         failed = "failed: " if newer["state"] == "failed" else ""
-        yield f"model {newer['id']} {failed or 'is '}{newer['note'] or 'not active: it was rolled back, or its examples were removed'}"
+        note = newer["note"] or "not active: it was rolled back, or its examples were removed"
+        yield f"model {newer['id']} {failed or 'is '}{note}"
     if collection["from_other_models"] and not collection["queued"]:
         yield f"{counted(collection['from_other_models'], 'result')} from other models (`geostore refresh`)"

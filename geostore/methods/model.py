@@ -21,7 +21,7 @@ from geostore.text.tokens import Tokens, tokenise
 
 CALIBRATION = "calibration"
 
-_BATCH_TEXTS, _BATCH_CHARACTERS = 256, 400_000  # a batch's arrays stay in the processor's cache
+_BATCH_TEXTS, _BATCH_CHARACTERS = 256, 800_000  # larger batches are no faster
 
 
 class Answers(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from geostore.kernels import first_at_least, kernel, offer, part, prefetch, threshold_for_best
 from geostore.text.vectors import Rows
 
-_POSTINGS_BUDGET = 1400  # read for one text; its commonest terms are skipped to stay within it
+_POSTINGS_BUDGET = 1200  # read for one text; its commonest terms are skipped to stay within it
 
 
 class Similar(NamedTuple):

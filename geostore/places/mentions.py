@@ -31,11 +31,11 @@ from geostore.text.tokens import (
     Tokens,
 )
 
-EVERY_NAME = 2**62  # as `plenty`
+EVERY_NAME = 2**60  # as `plenty`
 
 _LONGEST_ABBREVIATION = 5  # bytes
 _DISTINCTIVE_LOG_POPULATION = 4.3
-_LOOK_AHEAD = 8
+_LOOK_AHEAD = 12
 
 
 class Mentions(NamedTuple):
@@ -102,7 +102,7 @@ def _possible_starts(tokens: Tokens, names: Names, possible: np.ndarray) -> int:
 
 @kernel
 def find_mentions(tokens: Tokens, names: Names, plenty: int) -> Mentions:
-    """Once a text has `plenty` of mentions, only names that are unlikely to be there by chance are added."""
+    """After `plenty` of mentions in a text, as many again are added of names unlikely to be there by chance."""
     possible = np.empty(len(tokens.keys) + 1, np.int32)
     total, count, text, covered = _possible_starts(tokens, names, possible), 0, 0, -2
     starts, keys, found = (
@@ -111,13 +111,16 @@ def find_mentions(tokens: Tokens, names: Names, plenty: int) -> Mentions:
         np.empty((4, total), np.int32),
     )
     for i in range(total):
-        ahead, t = possible[min(i + _LOOK_AHEAD, total - 1)], possible[i]
+        t = possible[i]
+        while t >= tokens.starts[text + 1]:
+            starts[text + 1], text, covered = count, text + 1, -2
+        end, surplus = tokens.starts[text + 1], count - starts[text] - plenty
+        if surplus >= plenty:
+            continue
+        ahead, choosy = possible[min(i + _LOOK_AHEAD, total - 1)], surplus >= 0
         expect(names.table, tokens.keys[ahead])
         if ahead + 1 < len(tokens.keys) and tokens.flags[ahead + 1] & (CAPITAL | UNCASED):
             expect(names.table, join(tokens.keys[ahead], tokens.keys[ahead + 1]))
-        while t >= tokens.starts[text + 1]:
-            starts[text + 1], text, covered = count, text + 1, -2
-        end, choosy = tokens.starts[text + 1], count - starts[text] >= plenty
         if choosy and tokens.flags[t] & OPENS_SENTENCE:
             continue
         entry, key, last = _longest_name(tokens, names, t, end)

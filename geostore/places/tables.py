@@ -21,7 +21,7 @@ MOST_PLACES_A_NAME = 40
 # A name's entry in the table is its number, and above it a profile, so that one look-up says all that a mention needs.
 PROFILE_SHIFT = 32
 MEANINGS, CONTINUES, ADJECTIVE = 63, 64, 128  # how many places; begins a longer name; is a country's adjective
-SMALL_WORD_SLOTS = 1 << 20
+SMALL_WORD_SLOTS = 1 << 22
 
 _FORM_WEIGHTS = np.array([1.0, 0.15, 0.02, 1.0], np.float32)
 

@@ -9,6 +9,7 @@ from geostore.text.hashing import join, slot_of
 from geostore.text.tokens import CAPITAL, JOINED, SINGLE, UNCASED, UNSPACED, Tokens
 
 _LAST_SMALL_WORD = 200  # later words in small letters would hardly ever be among a text's best terms
+_MOST_SALIENT_TERMS = 400  # nor would a term that is first used after so many others
 
 
 class Counts(NamedTuple):
@@ -61,7 +62,7 @@ def _count(tokens: Tokens, salient: bool) -> tuple[np.ndarray, ...]:
     for text in range(len(starts) - 1):
         longest = max(longest, tokens.starts[text + 1] - tokens.starts[text])
     slots = 4096
-    while slots < 4 * longest:
+    while slots < 4 * (min(longest, _MOST_SALIENT_TERMS) if salient else longest):
         slots *= 2
     # A slot holds a term's place in `keys`. Places from earlier texts count as empty, so it is never cleared.
     places, size = np.full(slots, -1, np.int32), 0
@@ -77,11 +78,11 @@ def _count(tokens: Tokens, salient: bool) -> tuple[np.ndarray, ...]:
                 slot = slot_of(key, slots)
                 while places[slot] >= own and keys[places[slot]] != key:
                     slot = (slot + 1) & (slots - 1)
-                if places[slot] < own:
+                if places[slot] >= own:
+                    counts[places[slot]] += amount
+                elif not salient or size - own < _MOST_SALIENT_TERMS:
                     places[slot], keys[size], counts[size], uses[size, 0], uses[size, 1] = size, key, amount, t, last
                     size += 1
-                else:
-                    counts[places[slot]] += amount
         starts[text + 1] = size
     return starts, keys[:size], counts[:size], uses[:size]
 

@@ -18,7 +18,7 @@ from geostore.text.tokens import AFTER_COMMA, CAPITAL, IN_FIRST_LINE, JOINED, UN
 from geostore.text.vectors import Rows
 
 CUES = 4
-PLENTY_OF_MENTIONS = 48
+PLENTY_OF_MENTIONS = 36
 BROAD_KM, SHARP_KM = 60.0, 8.0
 
 _MENTIONS_OBSERVED = 40  # of each example, from its start
