@@ -54,13 +54,12 @@ def main() -> None:
             examples.unlink()
             with Usage() as usage:
                 training_s, _ = timed(client.train, name)
-            loading_s, _ = timed(client.locate, "A site near Lisbon", collection=name)
             client.add(queries, collection=name)
             rate = arguments.documents / timed(client.wait, name)[0]
             megabytes = client.models.versions(name)[-1]["size_bytes"] / 1e6
-            figures = count, adding_s, training_s, usage.total_peak_mb, megabytes, loading_s, rate
+            figures = count, adding_s, training_s, usage.total_peak_mb, megabytes, rate
             rows.append([f"{figure:,.{int(figure < 100)}f}" for figure in figures])
-    header = ["examples", "add, s", "train, s", "all worker processes, MB", "stored model, MB", "first answer, s"]
+    header = ["examples", "add, s", "train, s", "all worker processes, MB", "stored model, MB"]
     print_table([*header, "queue to commit, a second"], rows)
 
 

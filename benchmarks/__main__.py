@@ -1,0 +1,16 @@
+"""Runs every benchmark in turn, and prints their tables.
+
+python -m benchmarks CORPORA
+"""
+
+import subprocess
+import sys
+
+ON_CORPORA = ("accuracy", "service", "incremental", "serving", "methods")
+SYNTHETIC = ("interfaces", "scale", "files", "sql", "faults")
+
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
+for name in (*ON_CORPORA, *SYNTHETIC):
+    print(f"## {name}\n", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:] * (name in ON_CORPORA)], check=True)
