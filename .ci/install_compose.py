@@ -1,6 +1,7 @@
 """Installs conda-forge's docker-compose in a folder. Checking a compose file needs no Docker engine."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -13,3 +14,4 @@ async def install(folder: str) -> None:
 
 
 asyncio.run(install(sys.argv[1]))
+os._exit(0)  # rattler's threads can abort the interpreter while it shuts down

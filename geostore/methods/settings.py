@@ -37,7 +37,7 @@ class Settings:
     beam: int = 2
     point: str = "centroid"
     similar_examples: int = 16
-    held_out: int = 5000  # examples that measure the error and calibrate the radius; 0 does neither
+    held_out: int = 8000  # examples that measure the error and calibrate the radius; 0 does neither
     without: tuple[str, ...] = ()  # sources that `ranked` leaves out
     seed: int = 0
 

@@ -8,7 +8,7 @@ from geostore.methods.method import COVERAGE, HeldOut
 from geostore.methods.ranked.mixture import Mixture, best_points, likelihood_gradient, mixture_of, probabilities_within
 from geostore.methods.ranked.network import Network, Schedule, apply, fit
 
-_BATCH, _PASSES, _MOST_STEPS, _RATE = 32, 8, 500, 0.003
+_BATCH, _PASSES, _MOST_STEPS, _RATE = 32, 8, 1000, 0.003
 _PULL_EXAMPLES = 30.0  # the pull toward the starter is this over the number of examples, so the user's data takes over
 _FEWEST_EXAMPLES = 16
 _PRIOR_EXAMPLES = 25  # how many examples the starter's own calibration counts as
