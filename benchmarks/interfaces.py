@@ -5,11 +5,14 @@ python -m benchmarks.interfaces [--sizes 1 10000] [--queue 100000 1000000]
 
 import argparse
 import math
-import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from benchmarks import villages
 from benchmarks.scale import synthetic
@@ -32,10 +35,13 @@ class Doors:
 
     def command(self, *arguments: object) -> None:
         line = [sys.executable, "-m", "geostore", *map(str, arguments)]
-        process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, arguments
-        self.command_peak_mb = usage.ru_maxrss / 1024
+        # Sampled, because the system's own peak for a child starts from this process's size.
+        process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while process.poll() is None:
+            time.sleep(0.005)
+            with suppress(psutil.Error):
+                self.command_peak_mb = max(self.command_peak_mb, process.memory_info().rss / 1e6)
+        assert process.returncode == 0, arguments
 
     def sql(self, query: str, *values: object) -> None:
         self.client.connection.execute(query, values)

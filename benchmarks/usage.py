@@ -23,7 +23,9 @@ class Usage(threading.Thread):
         self.join()
 
     def run(self) -> None:
-        while not self._stop_sampling.wait(0.25):
+        stopping = False
+        while not stopping:
+            stopping = self._stop_sampling.wait(0.25)
             with suppress(psutil.Error):
                 memory = [process.memory_info() for process in self._family("worker")]
                 own_mb = [(each.rss - each.shared) / 1e6 for each in memory]
