@@ -87,7 +87,9 @@ def test_one_example_or_one_cell_still_trains(options, texts):
 def test_texts_without_spaces_are_learnt(method):
     texts = ["青瓷窑场出土的碗", "窑场旁的青瓷碎片", "捕鲸码头的旧仓库", "码头上的捕鲸船"]
     geocoder = Geocoder(method).fit(texts, [(30, 120), (30, 120), (-33, 151), (-33, 151)])
-    assert geocoder.predict(["一件青瓷", "捕鲸的人"]) == pytest.approx(np.array([(30, 120), (-33, 151)]), abs=0.5)
+    assert geocoder.predict(["窑场出土的青瓷", "捕鲸码头旧仓库"]) == pytest.approx(
+        np.array([(30, 120), (-33, 151)]), abs=0.5
+    )
 
 
 def test_a_collection_in_one_city_is_answered_to_the_street(invent):

@@ -16,7 +16,7 @@ def is_chance(evidence: e.Evidence, radius_km: np.ndarray) -> np.ndarray:
     rows = np.flatnonzero((radius_km > _CHANCE_RADIUS_KM) & (evidence.counts[:, e.SIMILAR] == 0))
     weights = np.where(e.present(evidence.counts[rows]), evidence.values[rows, :, e.BROAD], 0)
     by_source = np.add.reduceat(weights, e.OFFSETS[:-1], axis=1)
-    return rows[by_source[:, [e.TOWNS, e.AREAS, e.LORE]].max(axis=1) < _FIRM_WEIGHT]
+    return rows[by_source[:, [e.TOWNS, e.AREAS]].max(axis=1) < _FIRM_WEIGHT]
 
 
 def lone_country_reach_km(hearing: Hearing, places: Places, points: np.ndarray) -> np.ndarray:

@@ -57,6 +57,8 @@ def adapt(starter: Network, starter_belief: float, held_out: HeldOut, seed: int)
             reached[~half] = beliefs_reached(mixture, answers[~half], held_out.points[~half])
     reached = reached[has_candidates & ~held_out.corrected]
     own_share = len(reached) / (len(reached) + _PRIOR_EXAMPLES)
-    own_belief = np.quantile(reached, COVERAGE, method="higher") if len(reached) else 0.0
+    # One standard error above the goal, so that a radius from few examples errs on the wide side.
+    aim = min(COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / max(len(reached), 1)), 1.0)
+    own_belief = np.quantile(reached, aim, method="higher") if len(reached) else 0.0
     belief = own_share * own_belief + (1 - own_share) * starter_belief
     return Network(*(np.mean(pair, axis=0) for pair in zip(*rankers, strict=True))), float(belief), answers
