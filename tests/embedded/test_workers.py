@@ -36,7 +36,10 @@ def test_a_killed_worker_comes_back_and_leaves_no_children(own_home, run_geostor
     os.kill(worker.pid, signal.SIGKILL)
     while embedded.process_ids().get("worker", worker.pid) == worker.pid:
         time.sleep(0.05)
-    assert children and all(not child.is_running() or child.status() == psutil.STATUS_ZOMBIE for child in children)
+    # A killed process takes a moment to give back its memory.
+    _, unreaped = psutil.wait_procs(children, timeout=10)
+    assert children
+    assert all(not child.is_running() or child.status() == psutil.STATUS_ZOMBIE for child in unreaped)
 
 
 def test_other_code_replaces_the_worker_and_broken_code_says_why(own_home, other_release, run_geostore):

@@ -50,7 +50,9 @@ def test_many_clients_at_once_each_get_their_own_answer(http, trained):
     def ask(number):
         terms = [{}, {"max_radius_km": 1e-6}, {"collection": "no such"}, {"within": "Qwxzland"}, {}][number % 5]
         question = {"text": f"A note from {villages.village(number % 20)[0]}", "collection": trained}
-        answer = http.post("/locate", json=question | terms).json()
+        # A client each: a shared pool may close a connection that another thread has just taken.
+        with httpx.Client(base_url=http.base_url, timeout=300, trust_env=False, verify=False) as own:
+            answer = own.post("/locate", json=question | terms).json()
         return {field: answer.get(field) for field in ("source", "field", "lat", "lon", "place")}
 
     alone = [ask(number) for number in range(20)]
