@@ -2,13 +2,11 @@
 
 import re
 import threading
-from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import villages
@@ -57,10 +55,8 @@ def on_map(page, expression):
 
 def until(page, expression):
     for _ in range(PATIENCE_MS // 100):
-        # MapLibre raises an error when its labels are queried while a tile is being replaced.
-        with suppress(BrowserError):
-            if on_map(page, f"Boolean({expression})"):
-                return
+        if on_map(page, f"Boolean({expression})"):
+            return
         page.wait_for_timeout(100)
     pytest.fail(f"Never true: {expression}")
 
@@ -92,7 +88,8 @@ def test_locate_a_pasted_text_on_a_narrow_screen(visit, trained):
 
 def test_search_filter_and_inspect(visit, trained, read_all):
     page = visit(collection=trained)
-    until(page, f"{drawn('points')}.length >= 220 && {drawn('labels')}.length")
+    # A name becomes an image when it is laid out. MapLibre fails to query symbols whose data was set twice in a row.
+    until(page, f"{drawn('points')}.length >= 220 && map.hasImage('country:Brazil')")
     page.keyboard.press("/")
     page.keyboard.type("q7\n")
     expect(page.locator("#browse-list .entry")).to_have_count(1)
