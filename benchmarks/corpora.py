@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from pyproj import Geod
 
-UNANSWERED_KM = 10_000.0  # the mean error of a blind guess
+from geostore.grids import sphere
 
 
 class Corpus(NamedTuple):
@@ -38,4 +37,4 @@ def read_corpus(folder: Path, name: str, part: str) -> Corpus:
 
 
 def errors_km(truth: Corpus, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(Geod(ellps="WGS84").inv(truth.lon, truth.lat, lon, lat)[2] / 1000, nan=UNANSWERED_KM)
+    return sphere.errors_km(truth.lat, truth.lon, lat, lon)

@@ -5,15 +5,12 @@ python -m benchmarks.files [--rows 1000000] [--formats csv,gpkg]
 
 import argparse
 import csv
-import os
 import random
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import psycopg
 
+from benchmarks.commands import run_command
 from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table, timed
 from geostore import embedded
@@ -47,16 +44,6 @@ def copy_in(connection: psycopg.Connection, path: Path) -> None:
             copy.write(block)
 
 
-def run_command(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "geostore", *map(str, arguments)])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"geostore {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-
-
 def measure(folder: Path, rows: int, formats: list[str]) -> None:
     source = folder / "synthetic.csv"
     write_synthetic_csv(source, rows)
@@ -75,7 +62,7 @@ def measure(folder: Path, rows: int, formats: list[str]) -> None:
             ["bare `COPY` into a table with a key and a spatial index", f"{copy_seconds:.1f}", "1.00", ""],
             *(
                 [name, f"{seconds:.1f}", f"{seconds / copy_seconds:.2f}", round(megabytes)]
-                for name, (seconds, megabytes) in results.items()
+                for name, (seconds, megabytes, _) in results.items()
             ),
         ],
     )

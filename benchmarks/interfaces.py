@@ -5,22 +5,19 @@ python -m benchmarks.interfaces [--sizes 1 10000] [--queue 100000 1000000]
 
 import argparse
 import math
-import subprocess
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-import psutil
-
 from benchmarks import villages
+from benchmarks.commands import run_command
 from benchmarks.scale import synthetic
 from benchmarks.scratch_store import scratch_store
 from benchmarks.serving import BATCH, COLLECTION, Caller, Request, post, running_server
 from benchmarks.tables import print_table, timed
 from benchmarks.usage import Usage
 from geostore import Client
+from geostore.client.evaluating import describe, evaluate
 from geostore.files.limits import MAX_DOCUMENT_CHARACTERS
 
 INTERFACES = ("command", "Python", "SQL", "HTTP")
@@ -34,14 +31,7 @@ class Doors:
         self.client, self.folder, self.port, self.command_peak_mb = client, folder, port, 0.0
 
     def command(self, *arguments: object) -> None:
-        line = [sys.executable, "-m", "geostore", *map(str, arguments)]
-        # Sampled, because the system's own peak for a child starts from this process's size.
-        process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            time.sleep(0.005)
-            with suppress(psutil.Error):
-                self.command_peak_mb = max(self.command_peak_mb, process.memory_info().rss / 1e6)
-        assert process.returncode == 0, arguments
+        self.command_peak_mb = max(self.command_peak_mb, run_command(*arguments).peak_mb)
 
     def sql(self, query: str, *values: object) -> None:
         self.client.connection.execute(query, values)
@@ -117,6 +107,30 @@ def other_features(doors: Doors) -> Iterator[tuple[str, Ways]]:
         {
             "command": lambda: doors.command("correct", "0-5", 10, 10, "-c", COLLECTION, "--train"),
             "Python": lambda: (client.correct(COLLECTION, "0-6", 10, 10), client.train(COLLECTION)),
+            "HTTP": lambda: doors.http(post("/corrections", id="0-7", lat=10, lon=10), post("/train?wait_s=60")),
+        },
+    )
+    yield (
+        "all results",
+        {
+            "command": lambda: doors.command("export", "-c", COLLECTION, "-o", doors.folder / "all.csv"),
+            "Python": lambda: list(client.results(COLLECTION)),
+            "SQL": lambda: doors.sql("SELECT * FROM geostore.results WHERE collection = %s", COLLECTION),
+        },
+    )
+    yield (
+        "the world's tile",
+        {
+            "SQL": lambda: doors.sql("SELECT geostore.tile(%s, 0, 0, 0)", COLLECTION),
+            "HTTP": lambda: doors.http(("GET", f"/tiles/0/0/0.mvt?collection={COLLECTION}", None)),
+        },
+    )
+    yield (
+        "remove one",
+        {
+            "command": lambda: doors.command("remove", "0-8", "-c", COLLECTION),
+            "Python": lambda: client.remove(COLLECTION, ["0-9"]),
+            "SQL": lambda: doors.sql("SELECT geostore.remove(%s, '0-10')", COLLECTION),
         },
     )
     yield (
@@ -127,8 +141,20 @@ def other_features(doors: Doors) -> Iterator[tuple[str, Ways]]:
             "HTTP": lambda: doors.http(("GET", "/status", None)),
         },
     )
-    for name in ("evaluate", "stats", "check"):
-        yield f"{name}, {EXAMPLES:,} examples", {"command": lambda name=name: doors.command(name, "-c", COLLECTION)}
+    calls = {"evaluate": evaluate, "stats": describe, "check": lambda _, name: client.models.doubts(name)}
+    for name, call in calls.items():
+        ways = {"command": partial(doors.command, name, "-c", COLLECTION), "Python": partial(call, client, COLLECTION)}
+        yield f"{name}, {EXAMPLES:,} examples", ways
+    towns = [{"name": f"Site {n}", "lat": 40 + n % 100 / 10, "lon": n // 100 / 10} for n in range(10_000)]
+    listed = villages.write(doors.folder / "places.jsonl", towns)
+    yield (
+        "add 10,000 own places",
+        {
+            "command": lambda: doors.command("places", "add", listed, "-c", "a"),
+            "Python": lambda: client.places.add(towns, "b"),
+        },
+    )
+    yield "backup", {"command": lambda: doors.command("backup", doors.folder / "store.dump")}
 
 
 def feature_row(doors: Doors, name: str, ways: Ways) -> list[str]:

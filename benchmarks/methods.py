@@ -8,9 +8,6 @@ With --keep, finished runs stay in the folder and are not repeated. With --only,
 import argparse
 import csv
 import json
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.baseline import ThesisBaseline
+from benchmarks.commands import run_command
 from benchmarks.corpora import corpus_path, errors_km, read_corpus
 from benchmarks.tables import print_table
 from geostore.evaluation.metrics import error_figures, paired_figures
@@ -58,11 +56,10 @@ def run_evaluate(folder: Path, corpus: str, options: str) -> dict:
     with tempfile.TemporaryDirectory() as scratch:
         errors = Path(scratch, "errors.csv")
         arguments = ["evaluate", "--train", train, "--test", test, "--json", "--save-errors", errors, *options.split()]
-        with subprocess.Popen([sys.executable, "-m", "geostore", *arguments], stdout=subprocess.PIPE) as process:
-            (figures,) = json.loads(process.stdout.read())["methods"]
-            peak_gb = os.wait4(process.pid, 0)[2].ru_maxrss * (1e-9 if sys.platform == "darwin" else 1024e-9)
+        run = run_command(*arguments)
+        figures = json.loads(run.output)["methods"][0] | {"peak_gb": run.peak_mb / 1000}
         with errors.open(newline="", encoding="utf-8-sig") as lines:
-            return figures | {"peak_gb": peak_gb, "errors": [float(row["error_km"]) for row in csv.DictReader(lines)]}
+            return figures | {"errors": [float(row["error_km"]) for row in csv.DictReader(lines)]}
 
 
 def run_baseline(folder: Path, corpus: str) -> dict:

@@ -5,20 +5,22 @@ python -m benchmarks.service CORPORA [--corpus wikipedia_en] [--documents 100000
 
 import argparse
 import importlib.util
+import os
 import statistics
-import subprocess
-import sys
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks import villages
 from benchmarks.baseline import ThesisBaseline
+from benchmarks.commands import run_command
 from benchmarks.corpora import corpus_path, read_corpus, read_rows
-from benchmarks.scratch_store import scratch_store
+from benchmarks.scratch_store import scratch_home, scratch_store
 from benchmarks.tables import print_table, timed
 from benchmarks.usage import Usage
 from geostore import Client
+from geostore.embedded import programs
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "field-notes.csv"
 
@@ -59,17 +61,14 @@ def measure_method(client: Client, method: str, examples: Path, queries: Path, p
 
 def measure_commands(client: Client, folder: Path, collection: str) -> None:
     def seconds(*arguments: object) -> str:
-        command = [sys.executable, "-m", "geostore", *map(str, arguments)]
-        runs = [timed(subprocess.run, command, check=True, capture_output=True)[0] for _ in range(5)]
-        return f"{statistics.median(runs):.2f}"
+        return f"{statistics.median(run_command(*arguments).seconds for _ in range(5)):.2f}"
 
     def train_thousand(number: int) -> float:
         client.add(thousand, collection=f"thousand-{number}")
         return timed(client.train, f"thousand-{number}")[0]
 
     def example(number: int) -> float:
-        command = [sys.executable, "-m", "geostore", "geocode", EXAMPLE, "-c", f"example-{number}"]
-        return timed(subprocess.run, command, check=True, capture_output=True)[0]
+        return run_command("geocode", EXAMPLE, "-c", f"example-{number}").seconds
 
     thousand = folder / "thousand.jsonl"
     time.sleep(1)
@@ -81,6 +80,13 @@ def measure_commands(client: Client, folder: Path, collection: str) -> None:
         ["training on 1,000 examples", f"{statistics.median(map(train_thousand, range(3))):.2f}"],
     ]
     print_table(["warm", "median, s"], rows)
+
+
+def measure_first_run() -> None:
+    """With no store, no compiled kernel and no gazetteer. The servers are downloaded beforehand."""
+    with scratch_home() as folder, patch.dict(os.environ, GEOSTORE_CACHE=str(folder / "cache")):
+        programs.install()
+        print_table(["cold", "s"], [["`geocode` of the example", f"{run_command('geocode', EXAMPLE).seconds:.0f}"]])
 
 
 def main() -> None:
@@ -104,6 +110,7 @@ def main() -> None:
         header += ["PostgreSQL, µs each", "workers, µs each", "largest process, MB"]
         print_table(header, [measure_method(client, method, examples, queries, peers) for method in arguments.methods])
         measure_commands(client, folder, arguments.methods[-1])
+    measure_first_run()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from benchmarks.scratch_store import scratch_store
+from benchmarks.tables import print_table, timed
 from geostore import embedded
 from geostore.embedded import programs
 from geostore.store import text_index
@@ -70,19 +71,15 @@ def cases(connection: Connection) -> Iterator[Case]:
 
 
 def timed_ms(action: Callable[[], Any], repeats: int) -> tuple[float, Any]:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        outcome = action()
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times), outcome
+    runs = [timed(action) for _ in range(repeats)]
+    return 1000 * statistics.median(seconds for seconds, _ in runs), runs[-1][1]
 
 
 def report_queries(connection: Connection) -> None:
     def keys(query: str) -> list[int]:
         return [row[0] for row in connection.execute(query).fetchall()]
 
-    print("| query | rows | ms | plain scan, ms | faster by | same rows | by index |\n|---|--:|--:|--:|--:|---|---|")
+    rows = []
     scans = (
         "SELECT sum(pg_stat_get_xact_numscans(t)) FROM unnest('{geostore.locations, geostore.documents}'::regclass[]) t"
     )
@@ -96,8 +93,9 @@ def report_queries(connection: Connection) -> None:
             scan_ms, expected = timed_ms(
                 lambda where=condition: keys(f"SELECT key FROM geostore.results WHERE {where}"), 1
             )
-        checks = " | ".join("yes" if passed else "NO" for passed in (found == expected, by_index))
-        print(f"| {name} | {len(found)} | {ms:.1f} | {scan_ms:.0f} | {scan_ms / ms:.0f}x | {checks} |")
+        checks = ("yes" if passed else "NO" for passed in (found == expected, by_index))
+        rows.append([name, len(found), f"{ms:.1f}", f"{scan_ms:.0f}", f"{scan_ms / ms:.0f}x", *checks])
+    print_table(["query", "rows", "ms", "plain scan, ms", "faster by", "same rows", "by index"], rows)
 
 
 def report_tiles(connection: Connection) -> None:
@@ -106,7 +104,7 @@ def report_tiles(connection: Connection) -> None:
     for lat, lon in connection.execute("SELECT lat, lon FROM town WHERE n < 10").fetchall():
         down = (1 - math.asinh(math.tan(math.radians(lat))) / math.pi) / 2
         tiles |= {(z, int((lon + 180) / 360 * 2**z), int(down * 2**z)) for z in range(4, 15)}
-    print(f"\n| {len(tiles)} tiles | median, ms | world, ms | slowest, ms | slowest tile |\n|---|--:|--:|--:|---|")
+    rows = []
     for name, filters in {
         "all results": (None, None),
         "radius up to 50 km": (50, None),
@@ -117,8 +115,9 @@ def report_tiles(connection: Connection) -> None:
             query, arguments = "SELECT geostore.tile('world', %s, %s, %s, %s, %s)", [*tile, *filters]
             times[tile] = timed_ms(lambda query=query, arguments=arguments: value(connection, query, arguments), 3)[0]
         slowest = max(times, key=times.__getitem__)
-        figures = " | ".join(f"{ms:.0f}" for ms in (statistics.median(times.values()), times[0, 0, 0], times[slowest]))
-        print(f"| {name} | {figures} | {'/'.join(map(str, slowest))} |")
+        figures = (f"{ms:.0f}" for ms in (statistics.median(times.values()), times[0, 0, 0], times[slowest]))
+        rows.append([name, *figures, "/".join(map(str, slowest))])
+    print_table([f"{len(tiles)} tiles", "median, ms", "world, ms", "slowest, ms", "slowest tile"], rows)
 
 
 def report_latency(url: str) -> None:
@@ -140,8 +139,8 @@ def report_latency(url: str) -> None:
         times.append(ms)
         time.sleep(0.2)
     warm = times[5:]
-    print("\n| psql alone | median, ms | slowest, ms |\n|---|--:|--:|")
-    print(f"| enqueue, commit, read the geometry | {statistics.median(warm):.0f} | {max(warm):.0f} |")
+    row = ["enqueue, commit, read the geometry", f"{statistics.median(warm):.0f}", f"{max(warm):.0f}"]
+    print_table(["psql alone", "median, ms", "slowest, ms"], [row])
 
 
 def main() -> None:
