@@ -12,10 +12,12 @@ import pyogrio
 import pytest
 import shapely
 import xlsxwriter
+from xopen import xopen
 
 from geostore.files import limits
 from geostore.files.places import read_names, read_places
 
+DRIVERS = {"gpx": "GPX", "fgb": "FlatGeobuf"}
 PDF = (
     b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
     b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 99]/Contents 4 0 R/Resources<</Font<</F<</Type/Font"
@@ -50,6 +52,19 @@ def test_layers_in_a_projected_crs(extension, frame, tmp_path, read):
     path = tmp_path / f"sites.{extension}"
     frame.to_parquet(path) if extension == "parquet" else frame.to_file(path)
     assert_is_the_frame(read(path))
+
+
+@pytest.mark.parametrize("extension", ["gpx", "fgb"])
+def test_waypoints(extension, frame, tmp_path, read):
+    frame[["name", "geometry"]][:1].to_crs(4326).to_file(tmp_path / f"walk.{extension}", driver=DRIVERS[extension])
+    result = read(tmp_path / f"walk.{extension}")
+    assert (result.titles, result.points) == (["Mühle"], [(50, 9)])
+
+
+def test_zstandard(tmp_path, read):
+    with xopen(tmp_path / "sites.csv.zst", "wt") as stream:
+        stream.write("text,lat,lon\nMill,50,9\n")
+    assert read(tmp_path / "sites.csv.zst").points == [(50, 9)]
 
 
 def test_frames_and_dicts(frame, read):

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -91,13 +90,3 @@ def test_the_shell_completes_commands_and_options(run_geostore):
 
     assert completions("geostore geo") == ["plain,geocode"]
     assert completions("geostore train --fu") == ["plain,--full"]
-
-
-def test_the_python_pages_example_runs(client):
-    root = Path(__file__).parents[2]
-    example = (root / "docs" / "python.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
-    done = subprocess.run([sys.executable, "-c", example], cwd=root, capture_output=True, text=True, check=True)
-    located, explained = done.stdout.splitlines()
-    assert [round(float(degrees)) for degrees in located.split()[:2]] == [46, 8]
-    assert explained.startswith("US")
-    assert "Monterey" in explained

@@ -1,0 +1,50 @@
+"""The manual's `sh` and `python` examples, as a reader would try them. SQL and HTTP have tests of their own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture
+def follow(client, name, tmp_path):
+    """Runs a page's examples in one language, on a collection of the test's own, and gives what they print."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+
+    def run(page, language="sh"):
+        blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+        script = re.sub(r"""(?<=-c )notes\b|(?<=['"])notes(?=['"])""", name, "".join(blocks))
+        program = ["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]
+        done = subprocess.run(
+            [*program, script], cwd=tmp_path, env=os.environ | {"PATH": PATH}, capture_output=True, text=True
+        )
+        assert blocks and done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_the_tutorial_and_the_pages_that_build_on_it(follow, read_csv, tmp_path):
+    assert "id,title,radius_km" in follow("tutorial.md")
+    assert {"given", "predicted"} <= {row["geo_source"] for row in read_csv((tmp_path / "located.csv").read_text())}
+    assert "Ignored: Bath, Reading" in follow("commands.md")
+    assert "active" in follow("retraining.md")
+    assert "thesis" in follow("evaluation.md")
+    assert "median_km" in follow("evaluation.md", "python")
+    follow("files.md")
+    assert "svm" in follow("methods.md")
+    assert {"notes.gpkg", "europe.geojson", "report.html", "cranes.html"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_the_python_page(follow):
+    located, explained, estimated = follow("python.md", "python").splitlines()
+    assert [round(float(degrees)) for degrees in located.split()[:2]] == [46, 8]
+    assert explained.startswith("US") and "Monterey" in explained
+    assert estimated == "[46.  8.] ['CH']"
