@@ -17,7 +17,7 @@ GEO_COLUMNS = {
     "geo_country": str,
     "geo_source": str,
     "geo_note": str,
-    "geo_check": str,  # the predicted point once more, which shows whether someone has moved it
+    "geo_check": str,  # the point once more, which shows whether someone has moved it
 }
 
 _SHAPEFILE_NAME_LENGTH = 10
@@ -32,9 +32,10 @@ def geo_cells(rows: Sequence[OutputRow]) -> list[Sequence[Any]]:
     _, lats, lons, radii_km, places, regions, countries, sources, notes = map(list, zip(*rows, strict=True))
     checks: list[str | None] = [None] * len(rows)
     for index, source in enumerate(sources):
-        if source == "predicted" and lats[index] is not None:
+        if lats[index] is not None:
             north, east = round(lats[index] * 1e6), round(lons[index] * 1e6)
-            lats[index], lons[index] = north / 1e6, east / 1e6
+            if source == "predicted":
+                lats[index], lons[index] = north / 1e6, east / 1e6
             checks[index] = "p%07x%08x" % (north + 90_000_000, east + 180_000_000)  # noqa: UP031 (twice as fast)
     radii_km = [radius_km and round(radius_km * 1e3) / 1e3 for radius_km in radii_km]
     return [lats, lons, radii_km, places, regions, countries, sources, notes, checks]

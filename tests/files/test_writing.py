@@ -79,6 +79,11 @@ def test_a_point_retyped_in_a_spreadsheet_is_a_correction_but_rounding_is_not(ty
     assert read(saved(written("csv").read_text().replace("48.123457", typed))).points[1] == point
 
 
+def test_a_given_point_that_is_retyped_is_a_correction(written, saved, read):
+    result = read(saved("51.25,7.25".join(written("csv").read_text().rsplit("50.5,7.25", 1))))
+    assert (result.points[0], result.rows[0].moved) == ((51.25, 7.25), True)
+
+
 def test_bare_geo_columns_are_read_only_on_request(saved, read):
     path = saved("text,geo_lat,geo_lon\nMill,50.5,7.25\n")
     assert read(path).points == [None] and "--lat geo_lat" in read(path).choice
@@ -90,7 +95,7 @@ def test_formulas_stay_text(written):
     rows = [ROWS[2]._replace(values=[cell]) for cell in cells]
     with written("csv", ["=a"], rows).open() as stream:
         assert [row[0] for row in csv.reader(stream)] == ["'=a", "'=1+1", "'+cmd|x", "'-2+3", "'@x", *cells[4:]]
-    sheet = CalamineWorkbook.from_path(written("xlsx", ["=a"], rows)).get_sheet_by_index(0)
+    sheet = CalamineWorkbook.from_path(written("xlsx", ["=a"], rows)).get_sheet_by_index(0, load_merged_cells=False)
     assert [row[0] for row in sheet.to_python()] == ["=a", *cells]
 
 
