@@ -47,14 +47,21 @@ def worker_processes() -> int:
 
 @cache
 def code_version() -> str:
-    """A fingerprint of the installed code: the same on every machine, in a wheel or in a checkout."""
+    """The same on every machine, in a wheel or in a checkout."""
+    return fingerprint("geostore", "workers", suffixes=(".py", ".toml", ".arrays"))
+
+
+def fingerprint(*paths: str, suffixes: tuple[str, ...] = (".py", ".toml")) -> str:
+    """A hash of installed files, and of those with these suffixes in installed folders."""
     digest = hashlib.sha256()
-    for package in ("geostore", "workers"):
-        for folder, subfolders, names in os.walk(INSTALL_ROOT / package):
+    for path in (INSTALL_ROOT / path for path in paths):
+        if path.is_file():
+            digest.update(path.read_bytes())
+        for folder, subfolders, names in os.walk(path):
             # Only a wheel holds the migrations here, and the schema has a version of its own.
             subfolders[:] = sorted(set(subfolders) - {"__pycache__", "migrations"})
             for name in sorted(names):
-                if name.endswith((".py", ".npz")):
+                if name.endswith(suffixes):
                     digest.update(name.encode() + Path(folder, name).read_bytes())
     return digest.hexdigest()[:12]
 

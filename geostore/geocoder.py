@@ -13,8 +13,8 @@ from threadpoolctl import ThreadpoolController
 
 from geostore.errors import InputError
 from geostore.grids.sphere import errors_km, lat_lon
-from geostore.methods.memory import MemoryWorkspace
-from geostore.methods.model import Answers, Model, compile_model, starter_model
+from geostore.methods.memory import train_model
+from geostore.methods.model import Answers
 from geostore.methods.settings import choose_settings
 from geostore.methods.training import summary
 from geostore.methods.workspace import Examples
@@ -60,16 +60,9 @@ class Geocoder(BaseEstimator):
         overrides = (self.settings or {}) | {name: value for name, value in named.items() if value is not None}
         self.settings_ = choose_settings(self.method, self.preset, **overrides)
         texts = _as_texts(texts)
-        lat, lon = _as_positions(y, len(texts))
-        if not texts and self.settings_.method == "ranked":
-            self.model_, self.summary_ = starter_model(), {"examples": 0}
-            return self
-        keys, unflagged = np.arange(len(texts)), np.zeros(len(texts), bool)
-        uncertainty = np.broadcast_to(np.array(uncertainty_km, float), len(texts))
-        workspace = MemoryWorkspace()
-        workspace.train(self.settings_, Examples(keys, np.zeros_like(keys), texts, lat, lon, uncertainty, unflagged))
-        self.model_ = Model(self.settings_, compile_model(self.settings_, workspace))
-        self.summary_ = summary(workspace)
+        examples = Examples.numbered(texts, *_as_positions(y, len(texts)), uncertainty_km)
+        self.model_, parts = train_model(self.settings_, examples)
+        self.summary_ = summary(parts) if parts else {"examples": 0}
         return self
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:

@@ -1,21 +1,14 @@
-"""How kernels are compiled, and the small pieces that several of them inline."""
+"""The small pieces that several kernels inline."""
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-# Free to reorder arithmetic, which lets loops vectorise, but NaN and infinity keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
-_OPTIONS: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
-# For functions that only kernels call. They allocate nothing, so they skip the counting of references to arrays.
-_INLINED: dict[str, Any] = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-part: Any = njit(**_OPTIONS, **_INLINED)
+from geostore.compiling import part
 
 
 @intrinsic

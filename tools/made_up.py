@@ -89,7 +89,6 @@ def _collection(examples: Articles, tests: Articles) -> Collection:
     count = len(examples.texts)
     if not count:
         return Collection({**nothing_learnt(), **no_survey()}, tests, 0)
-    keys = np.arange(count)
-    added = Examples(keys, keys, *examples, np.zeros(count), np.zeros(count, bool))
-    corpus, _ = next_generation(Settings(), None, [added], keys[:0], partial(Ranked.observe, places=None))
+    observe = partial(Ranked.observe, places=None)
+    corpus, _ = next_generation(Settings(), None, [Examples.numbered(*examples)], np.empty(0, int), observe)
     return Collection(compile_corpus(corpus, list(fit_nodes(corpus, branches(corpus)))), tests, count)

@@ -11,9 +11,10 @@ import psycopg
 from celery import Celery
 from kombu.exceptions import OperationalError as BrokerError
 
+from geostore.compiling import kernels_ready
 from geostore.errors import GeostoreError
 from geostore.jobs import sweeping
-from geostore.store import leases, queue, requests, schema, trainings, watches, workers
+from geostore.store import claims, leases, requests, schema, trainings, watches, workers
 from geostore.store.database import WORK_CHANNEL, Connection, connect, wake_workers
 
 _POLL_S = 0.5
@@ -64,7 +65,7 @@ class Dispatcher:
         while not self._stopped.is_set():
             # With no processes it takes no new leases, so its tasks end after the unit that they are on.
             worker = self._worker._replace(processes=0) if self.stopping.is_set() else self._worker
-            workers.report_alive(connection, worker, self.ready.is_set())
+            workers.report_alive(connection, worker, self.ready.is_set(), kernels_ready())
             # After an outage every worker has been silent, and each needs a moment to report again.
             sweeping.sweep(connection, worker.id, of_others=time.monotonic() - connected_at > 2)
             if time.monotonic() - tidied_at > _TIDY_S:
@@ -120,7 +121,7 @@ class Dispatcher:
         count_work: dict[str, Callable[[], int]] = {
             leases.LOCATING: lambda: requests.count_open(connection),
             leases.TRAINING: lambda: trainings.count_runnable(connection),
-            leases.GEOCODING: lambda: self._worker.processes if queue.open_lanes(connection) else 0,
+            leases.GEOCODING: lambda: self._worker.processes if claims.open_lanes(connection) else 0,
         }
         room = {kind: leases.room(kind, held, self._worker.processes) for kind in count_work}
         return {kind: min(room[kind], count()) for kind, count in count_work.items() if room[kind] > 0}

@@ -12,18 +12,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.ensure_collection IS 'Internal. The id of a collection, which is created if it is new.';
 
-CREATE FUNCTION geostore.check_position(lat double precision, lon double precision) RETURNS boolean
-LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    IF (lat BETWEEN -90 AND 90 AND lon BETWEEN -180 AND 180) IS NOT TRUE THEN
-        RAISE invalid_parameter_value USING MESSAGE = format(
-            'Latitude %s, longitude %s is not a position: give degrees from -90 to 90, and from -180 to 180.',
-            coalesce(lat::text, 'NULL'), coalesce(lon::text, 'NULL'));
-    END IF;
-    RETURN true;
-END $$;
-COMMENT ON FUNCTION geostore.check_position IS 'Internal. Raises an error unless this is a latitude and a longitude.';
-
 CREATE FUNCTION geostore.withdraw_results(keys bigint[]) RETURNS void
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
     -- This waits for a refresh that is queueing these documents, and makes a later one pass them by.
@@ -75,6 +63,16 @@ END $$;
 COMMENT ON FUNCTION geostore.settle_documents IS
     'Internal. Follows a change to documents: one with a position becomes an example, and one without is queued.';
 
+CREATE FUNCTION geostore.overrule_corrections(keys bigint[]) RETURNS bigint[] LANGUAGE sql AS $$
+    WITH ended AS (
+        UPDATE geostore.corrections SET ended_at = now(), ended_because = 'its own position changed'
+        WHERE key = ANY (keys) AND ended_at IS NULL RETURNING key
+    )
+    SELECT ARRAY(SELECT key FROM ended)
+$$;
+COMMENT ON FUNCTION geostore.overrule_corrections IS
+    'Internal. Ends the corrections of documents whose own position has changed, and returns the keys that had one.';
+
 CREATE FUNCTION geostore.put_documents(
     collection text, ids text[], texts text[], titles text[] DEFAULT NULL,
     lats double precision[] DEFAULT NULL, lons double precision[] DEFAULT NULL, priority integer DEFAULT 0,
@@ -84,13 +82,16 @@ CREATE FUNCTION geostore.put_documents(
 DECLARE
     target constant integer := geostore.ensure_collection(collection);
     changed bigint[];
+    repositioned bigint[];
     from_file text;
 BEGIN
     PERFORM geostore.check_position(lat, lon) FROM unnest(lats, lons) given (lat, lon)
     WHERE lat IS NOT NULL OR lon IS NOT NULL;
-    IF EXISTS (SELECT FROM unnest(ids) id WHERE id IS NULL OR length(id) NOT BETWEEN 1 AND 500) THEN
-        RAISE invalid_parameter_value USING MESSAGE = 'A document needs an id of 1 to 500 characters.';
-    END IF;
+    -- As in files, 0, 0 stands for no position.
+    SELECT array_agg(CASE WHEN (lat, lon) <> (0, 0) THEN lat END), array_agg(CASE WHEN (lat, lon) <> (0, 0) THEN lon END)
+    INTO lats, lons FROM unnest(lats, lons) given (lat, lon);
+    PERFORM geostore.require(NOT EXISTS (SELECT FROM unnest(ids) id WHERE id IS NULL OR length(id) NOT BETWEEN 1 AND 500),
+                             'A document needs an id of 1 to 500 characters.');
     SELECT g.id INTO from_file FROM unnest(ids, texts, titles, lats, lons) g (id, text, title, lat, lon), LATERAL (
         SELECT * FROM geostore.documents d
         WHERE d.collection_id = target AND d.id = g.id AND d.twin = put_documents.twin OFFSET 0
@@ -99,17 +100,13 @@ BEGIN
       AND (d.title, d.text, d.lat, d.lon) IS DISTINCT FROM (coalesce(g.title, ''), coalesce(g.text, ''), g.lat, g.lon)
     LIMIT 1;
     IF FOUND THEN
-        RAISE invalid_parameter_value USING MESSAGE = format(
+        RAISE invalid_parameter_value USING CONSTRAINT = 'ids_from_files', DETAIL = from_file, MESSAGE = format(
             'The id %L belongs to a different document from a file: use another id, or remove that one first.', from_file);
     END IF;
     WITH given AS (
         SELECT DISTINCT ON (id) id, coalesce(title, '') AS title, coalesce(text, '') AS text, lat, lon
         FROM unnest(ids, texts, titles, lats, lons) WITH ORDINALITY given (id, text, title, lat, lon, place)
         ORDER BY id, place DESC
-    ), overruled AS (
-        UPDATE geostore.corrections c SET ended_at = now(), ended_because = 'its own position changed'
-        FROM given g JOIN geostore.documents d ON d.collection_id = target AND d.id = g.id AND d.twin = put_documents.twin
-        WHERE c.key = d.key AND c.ended_at IS NULL AND g.lat IS NOT NULL AND (g.lat, g.lon) IS DISTINCT FROM (d.lat, d.lon)
     ), written AS (
         INSERT INTO geostore.documents AS d (collection_id, twin, id, title, text, lat, lon)
         SELECT target, put_documents.twin, id, title, text, lat, lon FROM given
@@ -119,7 +116,12 @@ BEGIN
         WHERE (d.title, d.text, d.lat, d.lon) IS DISTINCT FROM (excluded.title, excluded.text, excluded.lat, excluded.lon)
         RETURNING key
     )
-    SELECT coalesce(array_agg(key), '{}') INTO changed FROM written;
+    SELECT ARRAY(SELECT key FROM written), ARRAY(
+        SELECT d.key FROM given g JOIN geostore.documents d
+            ON d.collection_id = target AND d.id = g.id AND d.twin = put_documents.twin
+        WHERE g.lat IS NOT NULL AND (g.lat, g.lon) IS DISTINCT FROM (d.lat, d.lon))
+    INTO changed, repositioned;
+    PERFORM geostore.overrule_corrections(repositioned);
     PERFORM geostore.settle_documents(changed, put_documents.priority);
     RETURN changed;
 END $$;

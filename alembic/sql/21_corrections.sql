@@ -2,7 +2,8 @@ CREATE FUNCTION geostore.correct_document(key bigint, lat double precision, lon 
 RETURNS boolean LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 BEGIN
-    PERFORM geostore.check_position(lat, lon);
+    PERFORM geostore.check_position(lat, lon),
+            geostore.require((lat, lon) <> (0, 0), '0, 0 stands for no position: give the real one.');
     PERFORM FROM geostore.documents d WHERE d.key = key FOR UPDATE;
     IF NOT FOUND OR (lat, lon) = (
         SELECT c.lat, c.lon FROM geostore.corrections c WHERE c.key = key AND c.ended_at IS NULL

@@ -1,15 +1,5 @@
 -- Shapes in longitude and latitude that stay valid at the poles and across the antimeridian.
 
-CREATE FUNCTION geostore.require(condition boolean, message text) RETURNS boolean
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
-BEGIN
-    IF condition IS NOT TRUE THEN
-        RAISE invalid_parameter_value USING MESSAGE = message;
-    END IF;
-    RETURN true;
-END $$;
-COMMENT ON FUNCTION geostore.require IS 'Internal. Raises an error unless the condition holds.';
-
 CREATE FUNCTION geostore.in_degrees(geom geometry) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN ST_SRID(geom) IN (0, 4326) THEN ST_SetSRID(geom, 4326) ELSE ST_Transform(geom, 4326) END;
 COMMENT ON FUNCTION geostore.in_degrees IS 'Internal. A geometry in EPSG:4326. One with no SRID is taken to be so.';

@@ -39,11 +39,10 @@ LANGUAGE sql STABLE SET enable_seqscan = off SET jit = off AS $$
 $$;
 COMMENT ON FUNCTION geostore.results_of IS 'Internal. The results with these keys, in the same order.';
 
-CREATE FUNCTION geostore.find(
-    collection text, area geometry DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL,
-    distance_km float8 DEFAULT NULL, after_key bigint DEFAULT NULL, max_rows integer DEFAULT NULL,
-    max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
-) RETURNS SETOF geostore.results
+CREATE FUNCTION geostore.find_keys(
+    collection text, area geometry, lat float8, lon float8, distance_km float8, after_key bigint, max_rows integer,
+    max_radius_km float8, search text
+) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
     condition text := geostore.filter_sql(collection, max_radius_km, search);
@@ -73,8 +72,17 @@ BEGIN
     EXECUTE format('SELECT ARRAY(SELECT l.key FROM geostore.locations l WHERE %s AND ($4 IS NULL OR l.key > $4)'
                    ' ORDER BY l.key LIMIT $5)', condition)
     INTO keys USING area, ST_MakePoint(lon, lat)::geography, distance_km * 1000, after_key, max_rows;
-    RETURN QUERY SELECT * FROM geostore.results_of(keys);
+    RETURN keys;
 END $$;
+COMMENT ON FUNCTION geostore.find_keys IS 'Internal. The keys of the results that geostore.find gives.';
+
+CREATE FUNCTION geostore.find(
+    collection text, area geometry DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL,
+    distance_km float8 DEFAULT NULL, after_key bigint DEFAULT NULL, max_rows integer DEFAULT NULL,
+    max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
+) RETURNS SETOF geostore.results LANGUAGE sql STABLE AS $$
+    SELECT * FROM geostore.results_of((SELECT geostore.find_keys($1, $2, $3, $4, $5, $6, $7, $8, $9)))
+$$;
 COMMENT ON FUNCTION geostore.find IS
     'The results that pass every filter given, in order of key. For the next page, give the last key as after_key.';
 

@@ -241,6 +241,7 @@ def _create_workers() -> None:
         _required("processes", sa.Integer),
         _required("code_version", sa.Text),
         _required("ready", sa.Boolean),
+        _required("kernels", sa.Integer, "0"),
         sa.Column("problem", sa.Text),
         _required("started_at", TIME, "now()"),
         _required("seen_at", TIME, "now()"),
@@ -270,12 +271,9 @@ def _create_workers() -> None:
 
 
 def _run_sql_files() -> None:
-    """`@postgis@` in a file stands for the schema that holds PostGIS."""
     connection = op.get_bind().connection.driver_connection
-    postgis = connection.execute("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'postgis'")
-    schema = postgis.fetchone()[0]
     for path in sorted((Path(__file__).parent.parent / "sql").glob("*.sql")):
-        connection.execute(path.read_text(encoding="utf-8").replace("@postgis@", schema))
+        connection.execute(path.read_text(encoding="utf-8"))
 
 
 def _table(name: str, *items: Any) -> None:

@@ -152,11 +152,8 @@ class Client(FileMethods):
         """Delete documents, or none of them if an id is unknown. Returns how many were deleted."""
         wanted = checks.ids(ids)
         with self.session.connected() as connection:
-            found = collections.named(connection, collection)
-            keys = documents.keys_of(connection, found.id, wanted)
-            if unknown := [id for id in wanted if id not in keys]:
-                raise InputError(f"There is no document {unknown[0]!r} in {found.name!r}, so nothing was removed.")
-            return documents.remove(connection, list(keys.values()))
+            name = collections.named(connection, collection).name
+            return documents.remove(connection, documents.keys_of(connection, name, wanted))
 
     def remove_collection(self, collection: str) -> int:
         """Delete a collection with its documents, models and places. Returns how many documents it had."""

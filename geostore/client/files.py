@@ -120,19 +120,19 @@ class FileMethods:
 
         wanted = checks.export_filter(results.Filter(box, near, max_radius_km))
         with self.session.connected() as connection, snapshot(connection):
-            collection_id = self.check_export(collection, path)
-            return self._write(path, *exporting.of_collection(connection, collection_id, wanted))
+            found = self.check_export(collection, path)
+            return self._write(path, *exporting.of_collection(connection, found, wanted))
 
-    def check_export(self, collection: str | None, path: Any) -> int:
-        """Raise what would stop `export`, such as a path that the collection was read from. Returns its id."""
+    def check_export(self, collection: str | None, path: Any) -> collections.Collection:
+        """Raise what would stop `export`, such as a path that the collection was read from."""
         from geostore.files.writing import check_output
         from geostore.store.sources import identities
 
         with self.session.connected() as connection:
-            collection_id = collections.named(connection, collection).id
-            inputs = identities(connection, collection_id).values()
+            found = collections.named(connection, collection)
+            inputs = identities(connection, found.id).values()
         check_output(path, chain(inputs, (identity.rpartition("#")[0] for identity in inputs if "#" in identity)))
-        return collection_id
+        return found
 
     def _write(self, path: Any, columns: list[str], batches: Iterator[list[OutputRow]]) -> Counter[str]:
         from geostore.files.writing import write_rows

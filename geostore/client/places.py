@@ -59,7 +59,8 @@ class Places:
         """Stop taking these names for places, or with `ignored=False` start again. Returns how many changed."""
         wanted = [name.strip() for name in checks.texts(names) if name.strip()]
         with self._session.connected() as connection, connection.transaction():
-            return places.set_ignored(connection, _collection_id(connection, collection), wanted, ignored)
+            collection_id = _collection_id(connection, collection, may_be_new=ignored)
+            return places.set_ignored(connection, collection_id, wanted, ignored)
 
     def describe(self, collection: str | None = None) -> dict[str, Any]:
         with self._session.connected() as connection:
@@ -70,9 +71,9 @@ class Places:
             }
 
 
-def _collection_id(connection: Connection, name: str | None) -> int:
+def _collection_id(connection: Connection, name: str | None, may_be_new: bool = True) -> int:
     """Places may come before any document, so a new name makes a collection."""
-    return (collections.ensure(connection, name) if name else collections.named(connection, None)).id
+    return (collections.ensure(connection, name) if name and may_be_new else collections.named(connection, name)).id
 
 
 def _file_identity(source: Any) -> str | None:

@@ -9,14 +9,12 @@ import psycopg
 
 from geostore import config, embedded
 from geostore.client.reporter import Reporter
+from geostore.client.worker_watch import WorkerWatch
 from geostore.errors import GeostoreError
 from geostore.store import schema, workers
 from geostore.store.database import Connection, connect, explain, is_outage
 
-_PATIENCE_S = 60  # with a server that is down, and with having no worker
-_PROBLEM_PATIENCE_S = 10
-_QUIET_S = 3
-_NO_WORKER = "No worker is running: start one with `geostore worker`. Queued work is kept until then."
+_PATIENCE_S = 60  # with a server that is down
 
 
 class Session:
@@ -65,7 +63,7 @@ class Session:
 
     def wait_until(self, is_done: Callable[[Connection], bool]) -> None:
         """Poll, through restarts of the servers, for as long as a worker may still do the work."""
-        watch = _WorkerWatch(self)
+        watch = WorkerWatch(self)
         started = answered = time.monotonic()
         while True:
             try:
@@ -92,45 +90,3 @@ class Session:
             connection.close()
             raise
         return connection
-
-
-class _WorkerWatch:
-    """Says why a wait is long, and ends one that cannot succeed."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._checked_at = 0.0
-        self._trouble: tuple[str | None, float] = None, 0.0
-        self._said: set[str] = set()
-
-    def check(self) -> None:
-        if time.monotonic() - self._checked_at < 1:
-            return
-        self._checked_at = time.monotonic()
-        if self._session.is_embedded:
-            embedded.ensure_workers()
-        self._session.check_workers()
-        trouble, patience_s = self._find_trouble()
-        if trouble != self._trouble[0]:
-            self._trouble = trouble, time.monotonic()
-        lasted_s = time.monotonic() - self._trouble[1]
-        if trouble and lasted_s >= patience_s:
-            raise GeostoreError(trouble)
-        if trouble and lasted_s >= _QUIET_S and trouble not in self._said:
-            self._said.add(trouble)
-            self._session.reporter.say(trouble)
-
-    def _find_trouble(self) -> tuple[str | None, float]:
-        """What holds up the work, and for how many seconds to bear with it."""
-        alive = workers.alive(self._session.connection)
-        if not self._session.is_embedded and not alive:
-            if url := config.redis_url():
-                from geostore.store import broker
-
-                broker.check(url)
-            return _NO_WORKER, _PATIENCE_S
-        if not any(worker["ready"] for worker in alive):
-            return "The worker is starting. The first time, it compiles its kernels and builds the gazetteer.", 3600
-        if all(worker["problem"] for worker in alive):
-            return f"The worker on {alive[0]['host']} is held up. {alive[0]['problem']}", _PROBLEM_PATIENCE_S
-        return None, 0

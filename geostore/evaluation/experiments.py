@@ -11,7 +11,7 @@ from geostore.evaluation.documents import Document
 from geostore.places.gazetteer import gazetteer_of
 from geostore.places.mentions import EVERY_NAME, find_mentions
 from geostore.text.phrases import find_phrases, phrases_of
-from geostore.text.tokens import Tokens, encode, tokenise
+from geostore.text.tokens import Tokens, pack_texts, tokenise, unpack_text
 
 PLAIN = "plain"
 
@@ -84,7 +84,7 @@ def _without(texts: list[str], find: Callable[[Tokens], tuple[np.ndarray, np.nda
         depth = np.zeros(len(tokens.data) + 1, np.int32)
         np.add.at(depth, tokens.spans[first, 0], 1)
         np.add.at(depth, tokens.spans[last, 1], -1)
-        kept, ends = depth.cumsum()[:-1] == 0, np.cumsum([len(encode(text)) for text in batch[:-1]], dtype=int)
+        kept, ends = depth.cumsum()[:-1] == 0, pack_texts(batch)[0][:-1]
         for data, own in zip(np.split(tokens.data, ends), np.split(kept, ends), strict=True):
-            remains.append(data[own].tobytes().decode("utf-8", "surrogatepass"))
+            remains.append(unpack_text(data[own]))
     return remains

@@ -16,8 +16,8 @@ from geostore.evaluation.splits import Split
 from geostore.grids import Grid
 from geostore.grids.sphere import errors_km, unit_vectors
 from geostore.methods.corpus import GRID
-from geostore.methods.memory import MemoryWorkspace
-from geostore.methods.model import Model, compile_model, starter_model
+from geostore.methods.memory import train_model
+from geostore.methods.model import Model
 from geostore.methods.settings import Settings, choose_settings
 from geostore.methods.workspace import Examples
 
@@ -117,17 +117,14 @@ def _grid_state_without_examples(settings: Settings) -> Arrays:
 
 def _examples(documents: Sequence[Document], texts: list[str], rows: np.ndarray) -> Examples:
     chosen = [documents[row] for row in rows]
-    uncertainty_km, corrected = np.array([each.uncertainty_km for each in chosen], float), np.zeros(len(rows), bool)
-    lat, lon = positions(chosen)
-    return Examples(rows, np.zeros_like(rows), [texts[row] for row in rows], lat, lon, uncertainty_km, corrected)
+    uncertainty_km = [document.uncertainty_km for document in chosen]
+    return Examples.numbered([texts[row] for row in rows], *positions(chosen), uncertainty_km)._replace(keys=rows)
 
 
 def _train(settings: Settings, examples: Examples, places: Arrays | None) -> tuple[Model, Arrays, int]:
     """The model, its grid's state, and the bytes that the store would hold."""
-    if not len(examples.keys) and settings.method == "ranked":
-        return starter_model(places), _grid_state_without_examples(settings), 0
-    workspace = MemoryWorkspace()
-    workspace.train(settings, examples, places)
-    size = sum(array.nbytes for name in workspace.names() for array in workspace.read(name).values())
-    size += sum(len(node.arrays) for node in workspace.nodes())
-    return Model(settings, compile_model(settings, workspace), places), workspace.read(GRID), size
+    model, parts = train_model(settings, examples, places)
+    if parts is None:
+        return model, _grid_state_without_examples(settings), 0
+    size = sum(array.nbytes for name in parts.names() for array in parts.read(name).values())
+    return model, parts.read(GRID), size + sum(len(node.arrays) for node in parts.nodes())

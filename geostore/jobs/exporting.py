@@ -8,6 +8,7 @@ import numpy as np
 from geostore.files.rows import OutputRow
 from geostore.jobs import cells
 from geostore.store import results, sources
+from geostore.store.collections import Collection
 from geostore.store.database import Connection
 
 Batches = Iterator[list[OutputRow]]
@@ -35,15 +36,15 @@ def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[
     return columns, batches()
 
 
-def of_collection(connection: Connection, collection_id: int, wanted: results.Filter) -> tuple[list[str], Batches]:
+def of_collection(connection: Connection, collection: Collection, wanted: results.Filter) -> tuple[list[str], Batches]:
     """Each document once: those of each source in its order, then the rest. With no filter, rejected rows too."""
-    source_ids = list(sources.identities(connection, collection_id))
+    source_ids = list(sources.identities(connection, collection.id))
     columns = _all_columns(connection, source_ids)
-    if not columns or results.any_without_source(connection, collection_id):
+    if not columns or results.any_without_source(connection, collection.id):
         columns += [name for name in cells.FIELDS if name not in columns]
 
     def batches() -> Batches:
-        remaining = _KeySet(results.matching_keys(connection, collection_id, wanted))
+        remaining = _KeySet(results.matching_keys(connection, collection, wanted))
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
             for keys, loose in sources.pages(connection, source_id):

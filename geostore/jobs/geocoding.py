@@ -12,9 +12,9 @@ from geostore.grids.healpix import finest_cells
 from geostore.jobs.active_model import ActiveModel, active_model
 from geostore.jobs.outcomes import Outcomes, record
 from geostore.methods.model import Model
-from geostore.store import queue
+from geostore.store import claims
+from geostore.store.claims import Claimed
 from geostore.store.database import Connection
-from geostore.store.queue import Claimed
 
 _REAL = 700  # PostgreSQL's number for the type
 _ELEMENT = np.dtype([("size", ">i4"), ("value", ">f4")])
@@ -25,13 +25,13 @@ _log = logging.getLogger(__name__)
 def geocode_next_batch(connection: Connection, lease: int) -> bool:
     """Returns whether there was a batch. A collection whose model does not load keeps no other waiting."""
     trouble = None
-    for lane in queue.open_lanes(connection):
+    for lane in claims.open_lanes(connection):
         try:
             active = active_model(connection, lane.collection_id)
         except Exception as error:
             trouble = error
             continue
-        if batch := queue.claim(connection, lane, lease):
+        if batch := claims.claim(connection, lane, lease):
             outcomes = Outcomes(lane.collection_id, active.model_id, active.places_version, [], {})
             by_radius = defaultdict(list)
             for document in batch:

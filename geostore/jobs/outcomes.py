@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from geostore.store import collections, queue, results
+from geostore.store import claims, collections, results
 from geostore.store.database import Connection, indexed_transaction
 
 
@@ -21,8 +21,8 @@ def record(connection: Connection, outcomes: Outcomes, lease: int) -> None:
         now = collections.by_id(connection, outcomes.collection_id, "FOR SHARE")
         if now is None or (now.id, now.active_model_id, now.places_version) != origin:
             return
-        taken = queue.take_out(connection, [row[0] for row in outcomes.answers], lease) if outcomes.answers else set()
+        taken = claims.take_out(connection, [row[0] for row in outcomes.answers], lease) if outcomes.answers else set()
         results.add_answers(connection, (row + origin for row in outcomes.answers if row[0] in taken))
         for key, error in outcomes.errors.items():
-            queue.set_aside(connection, key, lease, error)
+            claims.set_aside(connection, key, lease, error)
         results.announce(connection, now.name, len(taken) + len(outcomes.errors), lease)

@@ -5,7 +5,7 @@ from uuid import UUID
 import psutil
 
 from geostore.jobs import cache
-from geostore.store import leases, queue, requests, results, trainings, workers
+from geostore.store import claims, leases, requests, results, trainings, workers
 from geostore.store.database import Connection, brief_transaction, wake_workers
 
 _BATCH_LIMIT_S = 600
@@ -18,7 +18,7 @@ def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
         if of_others:
             workers.drop_silent(connection)
         if revoked := leases.revoke_dead(connection, dead, _BATCH_LIMIT_S):
-            queue.count_deaths(connection, revoked)
+            claims.count_deaths(connection, revoked)
             trainings.count_deaths(connection, revoked)
             requests.count_deaths(connection, revoked)
             wake_workers(connection)

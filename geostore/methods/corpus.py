@@ -115,7 +115,7 @@ class Corpus:
 
     def reweighed(self, frozen: int = 0) -> "Corpus":
         """With the weights of all but the first `frozen` terms worked out from the living examples."""
-        use = TermUse(self.rarity, self.postings(), self.examples.points[self.rows])
+        use = TermUse(self.rarity, self.postings, self.examples.points[self.rows])
         weights = self.settings.component("weighting").weights(use).astype(np.float32)
         weights[:frozen] = self.vocabulary.weights[:frozen]
         return replace(self, vocabulary=self.vocabulary._replace(weights=weights))

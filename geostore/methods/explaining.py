@@ -7,7 +7,7 @@ import numpy as np
 from geostore.grids.sphere import lat_lon
 from geostore.methods.learnt import Learnt
 from geostore.methods.similar import Similar
-from geostore.text.tokens import Tokens
+from geostore.text.tokens import Tokens, unpack_text
 from geostore.text.vectors import Rows
 
 _WORDS_SHOWN, _EXAMPLES_SHOWN = 10, 5
@@ -16,7 +16,7 @@ _WORDS_SHOWN, _EXAMPLES_SHOWN = 10, 5
 def span(tokens: Tokens, first: int, last: int) -> dict[str, Any]:
     """These tokens of a single text, and where they stand in it, in characters."""
     start, end = tokens.spans[first, 0], tokens.spans[last, 1]
-    before, text = (bytes(piece).decode("utf-8", "surrogatepass") for piece in np.split(tokens.data[:end], [start]))
+    before, text = map(unpack_text, np.split(tokens.data[:end], [start]))
     return {"text": text, "start": len(before), "end": len(before) + len(text)}
 
 

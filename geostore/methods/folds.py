@@ -12,7 +12,7 @@ from geostore.methods.method import HeldOut
 from geostore.methods.model import compile_corpus, token_batches
 from geostore.methods.nodes import branches, fit_nodes
 from geostore.methods.workspace import SCRATCH, Workspace
-from geostore.text.tokens import encode
+from geostore.text.tokens import pack_texts, unpack_text
 
 _FOLDS = 8
 _TEXTS, _FINDINGS = SCRATCH + "texts/", SCRATCH + "findings/"
@@ -39,15 +39,15 @@ def plan_folds(corpus: Corpus, workspace: Workspace) -> Iterator[Fold]:
         rows = np.flatnonzero(fold.hides(corpus))
         if 0 < len(rows) < len(corpus.rows):
             rows = rows[np.argsort(corpus.examples.keys[rows])]
-            texts = [encode(text) for batch in workspace.examples(corpus.examples.keys[rows]) for text in batch.texts]
-            ends, data = np.cumsum([len(text) for text in texts]), np.frombuffer(b"".join(texts), np.uint8)
+            batches = workspace.examples(corpus.examples.keys[rows])
+            ends, data = pack_texts([text for batch in batches for text in batch.texts])
             workspace.write(f"{_TEXTS}{fold.low}", {"rows": rows, "ends": ends, "data": data})
             yield fold
 
 
 def examine_fold(corpus: Corpus, fold: Fold, workspace: Workspace, places: Arrays | None) -> None:
     held = workspace.read(f"{_TEXTS}{fold.low}")
-    texts = [bytes(text).decode("utf-8", "surrogatepass") for text in np.split(held["data"], held["ends"][:-1])]
+    texts = list(map(unpack_text, np.split(held["data"], held["ends"][:-1])))
     rest = corpus.without(fold.hides(corpus))
     learnt = Learnt(corpus.settings, compile_corpus(rest, list(fit_nodes(rest, branches(rest)))))
     method = corpus.settings.component("method")(learnt, places)

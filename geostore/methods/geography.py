@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geostore.compiling import kernel
 from geostore.grids.sphere import EARTH_KM
-from geostore.kernels import kernel
 from geostore.text.vectors import Rows
 
 _SAMPLE = 32  # examples looked at for one term

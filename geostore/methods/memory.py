@@ -5,11 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from geostore.arrays import Arrays
+from geostore.methods.model import Model, compile_model, starter_model
 from geostore.methods.settings import Settings
 from geostore.methods.training import first_step, run_step
 from geostore.methods.workspace import Examples, Inventory, Node
 
 _BATCH = 2000
+
+
+def train_model(
+    settings: Settings, examples: Examples, places: Arrays | None = None
+) -> tuple[Model, "MemoryWorkspace | None"]:
+    """The model and its parts. With no examples, the ranked method answers from the starter, which has no parts."""
+    if not len(examples.keys) and settings.method == "ranked":
+        return starter_model(places), None
+    workspace = MemoryWorkspace()
+    workspace.train(settings, examples, places)
+    return Model(settings, compile_model(settings, workspace), places), workspace
 
 
 class MemoryWorkspace:

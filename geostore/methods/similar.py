@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import first_at_least, kernel, offer, part, prefetch, threshold_for_best
+from geostore.compiling import kernel, part
+from geostore.kernels import first_at_least, offer, prefetch, threshold_for_best
 from geostore.text.vectors import Rows
 
 _POSTINGS_BUDGET = 1200  # read for one text; its commonest terms are skipped to stay within it

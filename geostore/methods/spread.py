@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from geostore.compiling import kernel
 from geostore.grids.sphere import lat_lon
-from geostore.kernels import kernel
 from geostore.text.vectors import Rows
 
 _ROWS, _COLUMNS = 180, 360

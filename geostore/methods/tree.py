@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.arrays import unpack
-from geostore.kernels import first_at_least, kernel, offer, part, prefetch
+from geostore.compiling import kernel, part
+from geostore.kernels import first_at_least, offer, prefetch
 from geostore.methods.nodes import cell_starts
 from geostore.methods.workspace import Node
 from geostore.text.vectors import Rows, transpose

@@ -16,7 +16,7 @@ class TermUse(NamedTuple):
     """What weights are worked out from."""
 
     rarity: np.ndarray  # each term's inverse document frequency
-    postings: Rows  # each term's examples
+    postings: Callable[[], Rows]  # gives each term's examples, which is costly
     points: np.ndarray  # each example's unit vector, in spatial order
 
 
@@ -36,24 +36,25 @@ def _by_rarity_among_cells(use: TermUse) -> np.ndarray:
     from geostore.grids.healpix import Healpix
 
     occupied, cell = np.unique(Healpix((_ICF_NSIDE,), {}).paths(use.points)[:, 0], return_inverse=True)
-    columns = cell[use.postings.columns]
-    cells = sparse.csr_array((np.ones(len(columns), bool), columns, use.postings.starts.copy()))
+    postings = use.postings()
+    columns = cell[postings.columns]
+    cells = sparse.csr_array((np.ones(len(columns), bool), columns, postings.starts.copy()))
     cells.sum_duplicates()
     # Kept just above zero, so that a collection within one cell still has terms.
     return use.rarity * np.log2(np.maximum(len(occupied) / np.maximum(np.diff(cells.indptr), 1), 1.05))
 
 
 def _by_rarity_and_locality(use: TermUse) -> np.ndarray:
-    return use.rarity * np.sqrt(term_geography(use.postings, use.points).locality)
+    return use.rarity * np.sqrt(term_geography(use.postings(), use.points).locality)
 
 
 def _by_rarity_and_spread(use: TermUse) -> np.ndarray:
-    return use.rarity / np.sqrt(1 + geographic_spread(use.postings, use.points))
+    return use.rarity / np.sqrt(1 + geographic_spread(use.postings(), use.points))
 
 
 def _by_rarity_unless_spread(use: TermUse) -> np.ndarray:
     """Drops the terms that are more scattered than a term of one example."""
-    return use.rarity * (geographic_spread(use.postings, use.points) <= 1)
+    return use.rarity * (geographic_spread(use.postings(), use.points) <= 1)
 
 
 def _equally(use: TermUse) -> np.ndarray:

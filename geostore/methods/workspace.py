@@ -26,6 +26,12 @@ class Examples(NamedTuple):
     uncertainty_km: np.ndarray  # NaN where unknown
     corrected: np.ndarray  # bool: a person placed it
 
+    @classmethod
+    def numbered(cls, texts: Sequence[str], lat: np.ndarray, lon: np.ndarray, uncertainty_km: Any = None) -> "Examples":
+        """Examples that no store holds, keyed by their rows."""
+        keys, uncertainty = np.arange(len(texts)), np.broadcast_to(np.array(uncertainty_km, float), len(texts))
+        return cls(keys, np.zeros_like(keys), texts, lat, lon, uncertainty, np.zeros(len(texts), bool))
+
 
 class Node(NamedTuple):
     """The classifier that chooses among the children of one cell: an immutable row of plain arrays."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel, part
+from geostore.compiling import kernel, part
 from geostore.places.mentions import Mentions
 from geostore.text.hashing import find, table_of
 from geostore.text.tokens import JOINED, NUMBER, UPPER, Tokens, phrase_keys

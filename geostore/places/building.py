@@ -24,6 +24,7 @@ from geostore.arrays import flatten
 from geostore.grids.sphere import arc_km, centroids, unit_vectors
 from geostore.places import spellings
 from geostore.places import tables as t
+from geostore.text.tokens import pack_texts
 
 _LANGUAGES = (
     "en de es pt fr it nl pl ru uk cs sk sv da nb fi hu ro bg el tr ca hr sr id vi sw "
@@ -92,7 +93,7 @@ def build_gazetteer() -> dict[str, np.ndarray]:
         extent_km.astype(np.float32),
         areas,
         seats,
-        *t.packed_labels(builder.labels),
+        *pack_texts(builder.labels),
     )
     spelt, beginnings = t.spell(builder.names, np.array(builder.meant), np.array(builder.forms, np.uint8))
     # An area with no town has no position.

@@ -1,6 +1,7 @@
 """The gazetteer: built once from its packages, then mapped from the cache."""
 
 import hashlib
+import logging
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 
 from geostore import config
 from geostore.arrays import Arrays, gather, mapped
+from geostore.caches import versioned_folder
 from geostore.grids.sphere import EARTH_KM
 from geostore.places.tables import COUNTRY, NOWHERE, OWN, REGION, TOWN, Names, Places
 
@@ -77,14 +79,12 @@ class Gazetteer:
 @cache
 def gazetteer_version() -> str:
     """Changes whenever the built-in gazetteer, or its numbering of places, may."""
-    digest = hashlib.sha256(" ".join(map(version, _PACKAGES)).encode())
-    for name in _BUILT_BY:
-        digest.update((Path(__file__).parents[1] / name).read_bytes())
-    return digest.hexdigest()[:16]
+    packages = hashlib.sha256(" ".join(map(version, _PACKAGES)).encode()).hexdigest()[:8]
+    return packages + config.fingerprint(*(f"geostore/{name}" for name in _BUILT_BY))
 
 
 def gazetteer_path() -> Path:
-    return config.cache_dir() / "gazetteer" / f"{gazetteer_version()}.arrays"
+    return versioned_folder("gazetteer", gazetteer_version()) / "gazetteer.arrays"
 
 
 @cache
@@ -92,6 +92,7 @@ def built_in() -> Gazetteer:
     def build() -> Arrays:
         from geostore.places.building import build_gazetteer
 
+        logging.getLogger(__name__).warning("Building the gazetteer. That takes a quarter of a minute, once.")
         return build_gazetteer()
 
     return Gazetteer(mapped(gazetteer_path(), build))

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel, part, prefetch
+from geostore.compiling import kernel, part
+from geostore.kernels import prefetch
 from geostore.places.tables import (
     ABBREVIATION_KEY,
     ADJECTIVE,

@@ -8,7 +8,7 @@ from geostore.arrays import flatten
 from geostore.grids.sphere import unit_vectors
 from geostore.places import tables as t
 from geostore.places.gazetteer import SHORT_LIST, built_in, own_standing
-from geostore.text.tokens import phrase_keys, tokenise
+from geostore.text.tokens import pack_texts, phrase_keys, tokenise
 
 _LEAST_POPULATION = 50_000  # a place that the user bothered to list is as likely to be meant as a sizeable town
 
@@ -20,7 +20,7 @@ def with_own_places(
     gazetteer = built_in()
     old, index = gazetteer.places, gazetteer.names
     points = unit_vectors(np.asarray(lat, float), np.asarray(lon, float)).astype(np.float32)
-    label_ends, labels = t.packed_labels(names)
+    label_ends, labels = pack_texts(names)
     new = t.Places(
         points,
         np.full(len(names), t.OWN, np.uint8),

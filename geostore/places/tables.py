@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import part
+from geostore.compiling import part
 from geostore.text.hashing import Numbering, slots_of, table_of
-from geostore.text.tokens import encode, running_keys, tokenise
+from geostore.text.tokens import running_keys, tokenise
 
 # Kinds of place. The first three are also the columns of `Places.areas`.
 COUNTY, REGION, COUNTRY, CONTINENT, TOWN, OWN = range(6)
@@ -59,11 +59,6 @@ class Names(NamedTuple):
     areas: np.ndarray  # of those places, repeated here so that reading a name touches one stretch of memory
     forms: np.ndarray
     shares: np.ndarray
-
-
-def packed_labels(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    encoded = [encode(label) for label in labels]
-    return np.cumsum([len(label) for label in encoded], dtype=np.int64), np.frombuffer(b"".join(encoded), np.uint8)
 
 
 def spell(names: Sequence[str], places: np.ndarray, forms: np.ndarray) -> tuple[Spellings, np.ndarray]:

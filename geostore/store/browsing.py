@@ -8,7 +8,7 @@ import psycopg
 
 from geostore.errors import InputError
 from geostore.store.database import Connection, key_array, records, value
-from geostore.store.results import FIELDS
+from geostore.store.results import FIELDS, Filter
 from geostore.store.schema import postgis_schema
 
 EXCERPT_CHARACTERS = 200
@@ -27,20 +27,13 @@ class Selection(NamedTuple):
 
 
 def page(
-    connection: Connection,
-    selection: Selection,
-    box: Sequence[float] | None,
-    near: Sequence[float] | None,
-    after_key: int | None,
-    limit: int,
+    connection: Connection, selection: Selection, where: Filter, after_key: int | None, limit: int
 ) -> list[Result]:
-    """`box` is west, south, east, north, and `near` is latitude, longitude, kilometres."""
     query = f"""
         SELECT {_BRIEF} FROM geostore.find(
             %s, geostore.box(%s, %s, %s, %s), %s, %s, %s, %s::bigint, %s::integer, %s, %s) r"""
-    place = [*(box or (None,) * 4), *(near or (None,) * 3)]
     with _bounded(connection, selection):
-        return records(connection, query, [selection.collection, *place, after_key, limit, *selection[1:]])
+        return records(connection, query, [selection.collection, *where.place, after_key, limit, *selection[1:]])
 
 
 def by_keys(connection: Connection, keys: Sequence[int]) -> list[Result]:

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
-from geostore.store.database import Connection, value
+from geostore.store.database import Connection, update_row, value
 
 MAX_NAME_LENGTH = 200
 
@@ -89,10 +89,7 @@ def lock_for_loading(connection: Connection, collection_id: int) -> None:
 
 
 def update(connection: Connection, collection_id: int, **fields: Any) -> None:
-    assignments = ", ".join(f"{field} = %({field})s" for field in fields)
-    connection.execute(
-        f"UPDATE geostore.collections SET {assignments} WHERE id = %(id)s", fields | {"id": collection_id}
-    )
+    update_row(connection, "collections", collection_id, fields)
 
 
 def remove(connection: Connection, collection_id: int) -> int:

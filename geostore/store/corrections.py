@@ -34,9 +34,6 @@ def correct_moved(connection: Connection, moves: Sequence[tuple[int, float, floa
 def overrule(connection: Connection, keys: Sequence[int]) -> list[str]:
     """End the corrections of documents whose own position has changed, and return the ids of those that had one."""
     query = """
-        WITH ended AS (
-            UPDATE geostore.corrections SET ended_at = now(), ended_because = 'its own position changed'
-            WHERE key = ANY (%s::bigint[]) AND ended_at IS NULL RETURNING key
-        )
-        SELECT id FROM geostore.documents WHERE key = ANY (ARRAY(SELECT key FROM ended)) ORDER BY key"""
+        SELECT id FROM geostore.documents
+        WHERE key = ANY ((SELECT geostore.overrule_corrections(%s::bigint[]))::bigint[]) ORDER BY key"""
     return [id for (id,) in connection.execute(query, [key_array(keys)])]

@@ -61,6 +61,11 @@ def records(connection: Connection, query: str, parameters: Parameters = None) -
     return connection.cursor(row_factory=dict_row).execute(query, parameters).fetchall()
 
 
+def update_row(connection: Connection, table: str, id: int, fields: Mapping[str, Any]) -> None:
+    assignments = ", ".join(f"{field} = %s" for field in fields)
+    connection.execute(f"UPDATE geostore.{table} SET {assignments} WHERE id = %s", [*fields.values(), id])
+
+
 def key_array(keys: Iterable[int]) -> str:
     """Keys as an array literal, which is several times faster to send than a list. Cast it to bigint[]."""
     return "{" + orjson.dumps(list(keys)).decode()[1:-1] + "}"

@@ -50,12 +50,10 @@ def with_ids(connection: Connection, collection_id: int, ids: Sequence[str]) -> 
     return list(map(Document._make, connection.execute(query, [list(ids), collection_id], binary=True).fetchall()))
 
 
-def keys_of(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, int]:
-    """The key for each id that is known, chosen as `geostore.document_key` does."""
-    query = """
-        SELECT DISTINCT ON (id) id, key FROM geostore.documents WHERE collection_id = %s AND id = ANY (%s)
-        ORDER BY id, lat IS NOT NULL, twin"""
-    return dict(connection.execute(query, [collection_id, list(ids)]).fetchall())
+def keys_of(connection: Connection, collection: str, ids: Sequence[str]) -> list[int]:
+    """An unknown id is an error."""
+    query = "SELECT ARRAY(SELECT geostore.document_key(%s, id) FROM unnest(%b::text[]) id)"
+    return value(connection, query, [collection, list(ids)])
 
 
 def repeated_texts(connection: Connection, collection_id: int, source_id: int) -> list[tuple]:

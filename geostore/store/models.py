@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from geostore.store import collections, parts, queue
-from geostore.store.database import Connection, records, value
+from geostore.store.database import Connection, records, update_row, value
 
 
 class Version(NamedTuple):
@@ -67,8 +67,7 @@ def describe(connection: Connection, collection_id: int) -> list[dict[str, Any]]
 
 
 def update(connection: Connection, model_id: int, **fields: Any) -> None:
-    assignments = ", ".join(f"{field} = %({field})s" for field in fields)
-    connection.execute(f"UPDATE geostore.model_versions SET {assignments} WHERE id = %(id)s", fields | {"id": model_id})
+    update_row(connection, "model_versions", model_id, fields)
 
 
 def activate(connection: Connection, collection_id: int, model_id: int | None) -> None:

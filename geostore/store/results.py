@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from geostore.store.collections import Collection
 from geostore.store.database import RESULTS_CHANNEL, Connection, copy_rows, key_array, value
-from geostore.store.schema import postgis_schema
 
+FIELDS = ("id", "title", "source", "lat", "lon", "radius_km", "place", "region", "country", "note", "model_id")
 ANSWER_TYPES = {
     "key": "int8",
     "source": "text",
@@ -30,6 +31,11 @@ class Filter(NamedTuple):
     box: tuple[float, float, float, float] | None = None  # west, south, east, north
     near: tuple[float, float, float] | None = None  # latitude, longitude, distance in km
     max_radius_km: float | None = None
+
+    @property
+    def place(self) -> list[float | None]:
+        """The numbers of the box and of the circle, with None for those of one that is not given."""
+        return [*(self.box or (None,) * 4), *(self.near or (None,) * 3)]
 
 
 def add_answers(connection: Connection, rows: Iterable[Sequence[Any]]) -> None:
@@ -64,37 +70,21 @@ def with_documents(connection: Connection, keys: Sequence[int]) -> dict[int, tup
     return {row[0]: row for row in connection.execute(query, [key_array(keys)], binary=True).fetchall()}
 
 
-def matching_keys(connection: Connection, collection_id: int, wanted: Filter) -> bytes:
+def matching_keys(connection: Connection, collection: Collection, wanted: Filter) -> bytes:
     """The keys of the documents that pass a filter, as big-endian 64-bit numbers in no order."""
-    postgis = postgis_schema(connection)
-    conditions: list[str] = []
-    parameters: list[Any] = [collection_id]
-    if wanted.box:
-        west, south, east, north = wanted.box
-        spans = [(west, east)] if west <= east else [(west, 180.0), (-180.0, east)]
-        in_span = f"{postgis}.ST_Intersects(geom, {postgis}.ST_MakeEnvelope(%s, %s, %s, %s, 4326))"
-        conditions.append("(" + " OR ".join([in_span] * len(spans)) + ")")
-        parameters += [edge for left, right in spans for edge in (left, south, right, north)]
-    if wanted.near:
-        lat, lon, distance_km = wanted.near
-        geography = f"{postgis}.geography"
-        conditions.append(f"{postgis}.ST_DWithin(geom::{geography}, {postgis}.ST_MakePoint(%s, %s)::{geography}, %s)")
-        parameters += [lon, lat, distance_km * 1000]
-    if wanted.max_radius_km is not None:
-        conditions.append("(radius_km <= %s OR radius_km IS NULL AND source = 'given')")
-        parameters.append(wanted.max_radius_km)
-    query = f"""
-        SELECT coalesce(string_agg(int8send(key), ''), '') FROM geostore.{"locations" if conditions else "documents"}
-        WHERE {" AND ".join(["collection_id = %s", *conditions])}"""
+    packed = "SELECT coalesce(string_agg(int8send(key), ''), '') FROM"
+    if wanted == Filter():
+        query = f"{packed} geostore.documents WHERE collection_id = %s"
+        parameters: list[Any] = [collection.id]
+    else:
+        found = "geostore.find_keys(%s, geostore.box(%s, %s, %s, %s), %s, %s, %s, NULL, NULL, %s, NULL)"
+        query, parameters = f"{packed} unnest({found}) key", [collection.name, *wanted.place, wanted.max_radius_km]
     return connection.execute(query, parameters, binary=True).fetchall()[0][0]
 
 
 def any_without_source(connection: Connection, collection_id: int) -> bool:
     query = "SELECT EXISTS (SELECT FROM geostore.documents WHERE collection_id = %s AND source_id IS NULL)"
     return value(connection, query, [collection_id])
-
-
-FIELDS = ("id", "title", "source", "lat", "lon", "radius_km", "place", "region", "country", "note", "model_id")
 
 
 def read(connection: Connection, collection: str, ids: Sequence[str] | None) -> Iterator[dict[str, Any]]:

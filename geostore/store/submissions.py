@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import psycopg
+
 from geostore.store import collections
 from geostore.store.database import Connection, indexed_transaction, records, value
 
@@ -18,12 +20,16 @@ class Submitted(NamedTuple):
     lon: float | None
 
 
-def submit(connection: Connection, collection: str, documents: Sequence[Submitted]) -> UUID:
+class IdTaken(Exception):
+    """Its argument is an id that belongs to a different document from a file."""
+
+
+def submit(connection: Connection, collection: str, documents: Sequence[Submitted], over_files: bool) -> UUID:
     """Add or update the documents, all or none, and return the id of their job."""
     columns = [list(column) for column in zip(*documents, strict=True)]
     put = """
         SELECT FROM geostore.put_documents(
-            %s, %b::text[], %b::text[], %b::text[], %s::float8[], %s::float8[], over_files => true)"""
+            %s, %b::text[], %b::text[], %b::text[], %s::float8[], %s::float8[], over_files => %s)"""
     remember = """
         INSERT INTO geostore.jobs (collection_id, keys)
         SELECT %(collection)s, array_agg(d.key ORDER BY wanted.place)
@@ -37,21 +43,14 @@ def submit(connection: Connection, collection: str, documents: Sequence[Submitte
             LIMIT 100 FOR UPDATE SKIP LOCKED))"""
     with indexed_transaction(connection):
         collection_id = collections.ensure(connection, collection).id
-        connection.execute(put, [collection, *columns])
+        try:
+            connection.execute(put, [collection, *columns, over_files])
+        except psycopg.Error as error:
+            if error.diag.constraint_name == "ids_from_files":
+                raise IdTaken(error.diag.message_detail) from None
+            raise
         connection.execute(forget_old, [KEPT_DAYS])
         return value(connection, remember, {"collection": collection_id, "ids": columns[0]})
-
-
-def first_clash(connection: Connection, collection: str, documents: Sequence[Submitted]) -> int | None:
-    """The index of the first document that would replace a different one from a file."""
-    query = """
-        SELECT d.* FROM geostore.collections c, unnest(%b::text[]) wanted (id), LATERAL (
-            SELECT id, text, title, lat, lon FROM geostore.documents
-            WHERE collection_id = c.id AND id = wanted.id AND twin = 0 AND source_id IS NOT NULL OFFSET 0) d
-        WHERE c.name = %s"""
-    rows = connection.execute(query, [[document.id for document in documents], collection])
-    stored = {row[0]: row for row in rows}
-    return next((index for index, new in enumerate(documents) if stored.get(new.id, new) != new), None)
 
 
 def progress(connection: Connection, job_id: UUID) -> dict[str, Any] | None:

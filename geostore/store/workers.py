@@ -18,11 +18,14 @@ class Worker(NamedTuple):
     code_version: str
 
 
-def report_alive(connection: Connection, worker: Worker, ready: bool) -> None:
+def report_alive(connection: Connection, worker: Worker, ready: bool, kernels: int) -> None:
+    """`kernels` is how many it has compiled or loaded, which shows how its start is going."""
     query = """
-        INSERT INTO geostore.workers (id, host, pid, processes, code_version, ready) VALUES (%s, %s, %s, %s, %s, %s)
-        ON CONFLICT (id) DO UPDATE SET seen_at = now(), ready = excluded.ready, processes = excluded.processes"""
-    connection.execute(query, [*worker, ready])
+        INSERT INTO geostore.workers (id, host, pid, processes, code_version, ready, kernels)
+        VALUES (%s, %s, %s, %s, %s, %s, %s)
+        ON CONFLICT (id) DO UPDATE
+        SET seen_at = now(), ready = excluded.ready, kernels = excluded.kernels, processes = excluded.processes"""
+    connection.execute(query, [*worker, ready, kernels])
 
 
 def report_problem(connection: Connection, worker_id: UUID, problem: str | None) -> None:
@@ -35,7 +38,7 @@ def report_problem(connection: Connection, worker_id: UUID, problem: str | None)
 
 def alive(connection: Connection) -> list[dict[str, Any]]:
     query = f"""
-        SELECT host, pid, processes, code_version, ready, problem, started_at,
+        SELECT host, pid, processes, code_version, ready, kernels, problem, started_at,
                ARRAY(SELECT kind FROM geostore.leases WHERE worker_id = w.id ORDER BY 1) AS doing
         FROM geostore.workers w WHERE {_IS_ALIVE} ORDER BY started_at"""
     return records(connection, query)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from geostore.kernels import kernel, part, prefetch
+from geostore.compiling import kernel, part
+from geostore.kernels import prefetch
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _LOOK_AHEAD = 24

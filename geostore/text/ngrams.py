@@ -6,7 +6,7 @@ one longer n-gram and the start of another, so one count serves it both as an ev
 
 import numpy as np
 
-from geostore.kernels import kernel, part
+from geostore.compiling import kernel, part
 from geostore.text.hashing import slot_of
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel
+from geostore.compiling import kernel
 from geostore.text.hashing import find, join, table_of
 from geostore.text.tokens import Tokens, running_keys, tokenise, whole_keys
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel, part
+from geostore.compiling import kernel, part
 from geostore.text.hashing import join, slot_of
 from geostore.text.tokens import CAPITAL, JOINED, SINGLE, UNCASED, UNSPACED, Tokens
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel, part
+from geostore.compiling import kernel, part
 from geostore.text import characters as c
 from geostore.text.hashing import extend, join
 
@@ -34,14 +34,19 @@ class Tokens(NamedTuple):
     data: np.ndarray  # all the texts, as UTF-8
 
 
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogatepass")
+def pack_texts(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Where each text ends, and all of them as UTF-8."""
+    encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+    ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    return ends, np.frombuffer(bytearray().join(encoded), np.uint8)
+
+
+def unpack_text(data: np.ndarray) -> str:
+    return data.tobytes().decode("utf-8", "surrogatepass")
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
-    encoded = [encode(text) for text in texts]
-    ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-    data = np.frombuffer(bytearray().join(encoded), np.uint8)
+    ends, data = pack_texts(texts)
     return Tokens(*_tokenise(data, ends, *c.characters()), data=data)  # type: ignore[misc]
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel, threshold_for_best
+from geostore.compiling import kernel
+from geostore.kernels import threshold_for_best
 
 COUNT_UNIT = 16  # counts are kept as 16-bit multiples of a sixteenth
 

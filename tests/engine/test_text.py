@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from geostore.arrays import pack, unpack
 from geostore.text.hashing import Numbering, find_all, table_of
 from geostore.text.terms import count_salient, count_words
-from geostore.text.tokens import UNCASED, encode, phrase_keys, tokenise
+from geostore.text.tokens import UNCASED, phrase_keys, tokenise, unpack_text
 from geostore.text.vectors import Rows, damping_table, keep_best, transpose, weigh, whole_counts
 
 ANY_TEXT = st.text(st.characters(), max_size=60)
@@ -16,7 +16,7 @@ ANY_TEXT = st.text(st.characters(), max_size=60)
 
 def words_of(text):
     tokens = tokenise([text])
-    return [encode(text)[start:end].decode() for start, end in tokens.spans]
+    return [unpack_text(tokens.data[start:end]) for start, end in tokens.spans]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from geostore import config
 from geostore.jobs import geocoding, sweeping, training
-from geostore.store import leases, queue, workers
+from geostore.store import claims, leases, queue, workers
 from geostore.store.database import connect, value
 
 
@@ -21,7 +21,7 @@ def worker(idle):
 class _Worker:
     def __init__(self, connection):
         self.connection, self.id = connection, uuid4()
-        workers.report_alive(connection, workers.Worker(self.id, "here", 1, 2, config.code_version()), ready=True)
+        workers.report_alive(connection, workers.Worker(self.id, "here", 1, 2, config.code_version()), True, 0)
 
     def lease(self, kind=leases.GEOCODING):
         return leases.take(self.connection, self.id, os.getpid(), kind)
@@ -99,14 +99,14 @@ def test_rows_wait_for_their_training_but_other_documents_do_not(idle, worker, e
 def test_a_silent_workers_documents_go_to_another_and_its_late_answer_is_void(idle, worker):
     idle.enqueue("c", "1", "Lisbon")
     lease = worker.lease()
-    [lane] = queue.open_lanes(worker.connection)
-    [document] = queue.claim(worker.connection, lane, lease)
-    assert queue.open_lanes(worker.connection) == []
+    [lane] = claims.open_lanes(worker.connection)
+    [document] = claims.claim(worker.connection, lane, lease)
+    assert claims.open_lanes(worker.connection) == []
     idle.connection.execute("UPDATE geostore.workers SET seen_at = now() - interval '1 minute'")
     other = _Worker(idle.connection)
     sweeping.sweep(other.connection, other.id, of_others=True)
-    assert queue.claim(other.connection, lane, other.lease()) == [document]
-    assert queue.take_out(worker.connection, [document.key], lease) == set()
+    assert claims.claim(other.connection, lane, other.lease()) == [document]
+    assert claims.take_out(worker.connection, [document.key], lease) == set()
 
 
 def test_training_leaves_room_for_geocoding_and_both_for_locating(worker):

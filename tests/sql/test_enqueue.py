@@ -26,6 +26,13 @@ def test_the_same_id_is_the_same_document(column):
     assert column("SELECT key FROM geostore.results UNION SELECT key FROM geostore.queue") == []
 
 
+def test_zero_zero_is_no_position(db, column):
+    db.execute("INSERT INTO geostore.inbox VALUES ('notes', 'a', 'x', '', 0, 0), ('notes', 'b', 'y', '', 0, 9)")
+    assert (column("SELECT id FROM geostore.queue"), column("SELECT id FROM geostore.results")) == (["a"], ["b"])
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="stands for no position"):
+        column("SELECT geostore.correct('notes', 'a', 0, 0)")
+
+
 def test_the_inbox_takes_many_rows_and_keeps_none(db, column):
     db.execute(
         "INSERT INTO geostore.inbox SELECT 'c' || n % 2, n % 6000, 'text ' || n FROM generate_series(1, 12000) n"

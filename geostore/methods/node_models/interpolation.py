@@ -18,7 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import first_at_least, kernel
+from geostore.compiling import kernel
+from geostore.kernels import first_at_least
 from geostore.methods.settings import Settings
 from geostore.text.hashing import Numbering
 from geostore.text.ngrams import longest_ngrams, symbol_bits, term_keys

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from geostore.arrays import Arrays, flatten, gather, unpack
-from geostore.kernels import kernel
+from geostore.compiling import kernel
 from geostore.methods.corpus import Corpus
 from geostore.methods.descent import Descent
 from geostore.methods.learnt import Learnt

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from geostore.kernels import kernel, part
+from geostore.compiling import kernel, part
 from geostore.methods.node_models import LinearFit, NodeProblem
 from geostore.text.vectors import Rows
 

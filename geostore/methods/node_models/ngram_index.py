@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import first_at_least, kernel, offer, part, prefetch
+from geostore.compiling import kernel, part
+from geostore.kernels import first_at_least, offer, prefetch
 from geostore.methods.node_models.interpolation import Weights
 from geostore.methods.tree import Leaves, Tree
 from geostore.text.hashing import Numbering, table_of

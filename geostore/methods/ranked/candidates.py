@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geostore.compiling import kernel, part
 from geostore.grids.sphere import EARTH_KM
-from geostore.kernels import kernel, part
 from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.evidence import BROAD, EXTRA, OFFSETS, SHARP, SIZE, Evidence
 from geostore.places.tables import NOWHERE

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geostore.compiling import kernel
 from geostore.grids.sphere import EARTH_KM
-from geostore.kernels import kernel
 from geostore.places.gazetteer import Gazetteer
 from geostore.places.mentions import Mentions, find_mentions
 from geostore.places.tables import ABBREVIATED, TOWN, Places, read_profile

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geostore.compiling import kernel, part
 from geostore.grids.sphere import EARTH_KM
-from geostore.kernels import kernel, offer, part
+from geostore.kernels import offer
 from geostore.methods.geography import Geography
 from geostore.methods.ranked.readings import AREAS_KEPT, TOWNS_KEPT, Ranking, Readings
 from geostore.methods.similar import Similar

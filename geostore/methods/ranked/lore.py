@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel, offer
+from geostore.compiling import kernel
+from geostore.kernels import offer
 from geostore.methods.ranked import evidence as e
 from geostore.places.mentions import Mentions
 from geostore.places.tables import OWN, read_profile

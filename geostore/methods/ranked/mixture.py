@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geostore.compiling import kernel, part
 from geostore.grids.sphere import EARTH_KM
-from geostore.kernels import kernel, part
 from geostore.methods.method import ALTERNATIVES
 
 _USUAL_SPREAD_KM, _LEAST_SPREAD_KM, _GREATEST_SPREAD_KM = 10.0, 0.02, 9000.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.kernels import kernel
+from geostore.compiling import kernel
 
 
 class Network(NamedTuple):

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geostore.compiling import kernel, part
 from geostore.grids.sphere import EARTH_KM
-from geostore.kernels import kernel, offer, part, prefetch
+from geostore.kernels import offer, prefetch
 from geostore.places import tables as t
 from geostore.places.mentions import Mentions
 

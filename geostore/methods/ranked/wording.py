@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geostore.kernels import kernel, part
+from geostore.compiling import kernel, part
 from geostore.methods.ranked.cues import CUES
 from geostore.places import tables as t
 from geostore.places.mentions import Mentions

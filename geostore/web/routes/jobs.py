@@ -30,8 +30,6 @@ class Document(values.Strict):
     def _check(self) -> Self:
         if (self.lat is None) != (self.lon is None):
             raise ValueError("Give both `lat` and `lon`, or neither")
-        if self.lat == self.lon == 0:  # as in files, where it stands for an unknown position
-            self.lat = self.lon = None
         return self
 
 
@@ -71,12 +69,12 @@ async def enqueue(submission: Submission, request: Request, wait_s: WaitParamete
     documents = [submissions.Submitted(d.id, d.text, d.title or "", d.lat, d.lon) for d in submission.documents]
 
     def submit(connection: Connection) -> UUID:
-        clash = None if submission.update else submissions.first_clash(connection, submission.collection, documents)
-        if clash is not None:
-            field = f"documents.{clash}.id"
+        try:
+            return submissions.submit(connection, submission.collection, documents, submission.update)
+        except submissions.IdTaken as taken:
+            field = f"documents.{[document.id for document in documents].index(str(taken))}.id"
             remedy = 'choose another id, or send `"update": true` to replace it'
-            raise Refusal(409, f"{field}: A different document from a file has this id: {remedy}.", field)
-        return submissions.submit(connection, submission.collection, documents)
+            raise Refusal(409, f"{field}: A different document from a file has this id: {remedy}.", field) from None
 
     job_id = await backend_of(request).query("writes", submit)
     return Json(await _follow(request, job_id, wait_s), 202, {"Location": f"/jobs/{job_id}"})

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+import psycopg
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
@@ -123,7 +124,9 @@ async def model_versions(wanted: Annotated[InCollection, Query()], request: Requ
 async def _change(request: Request, document: OneDocument, work: Any) -> Response:
     try:
         return Json({"changed": await backend_of(request).call("writes", work, document.collection)})
-    except InputError:  # Every other value has been checked.
+    except InputError as error:
+        if not isinstance(error.__cause__, psycopg.errors.NoDataFound):
+            raise
         raise Refusal(404, f"There is no document {document.id!r} in {document.collection!r}.", "id") from None
 
 

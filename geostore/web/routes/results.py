@@ -70,7 +70,7 @@ async def results(wanted: Annotated[Page, Query()], request: Request) -> Respons
     near: Any = None if wanted.lat is None else (wanted.lat, wanted.lon, wanted.distance_km)
 
     def read(connection: Connection, selection: browsing.Selection) -> Response:
-        found = browsing.page(connection, selection, _box(wanted.bbox), near, wanted.after, wanted.limit + 1)
+        found = browsing.page(connection, selection, Filter(_box(wanted.bbox), near), wanted.after, wanted.limit + 1)
         following = _same_but(request, after=found[-2]["key"]) if len(found) > wanted.limit else None
         return feature_page(found[: wanted.limit], following)
 

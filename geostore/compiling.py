@@ -1,0 +1,57 @@
+"""How kernels are compiled and cached."""
+
+import logging
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+from numba.core import event
+
+from geostore import config
+from geostore.caches import versioned_folder
+
+# Free to reorder arithmetic, which lets loops vectorise, but NaN and infinity keep their meaning.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+_OPTIONS: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+# numba checks only a kernel's own file, though it inlines functions and constants from the others.
+_ENGINE = (f"geostore/{name}" for name in ("compiling.py", "kernels.py", "grids", "methods", "places", "text"))
+_CACHE = versioned_folder("kernels", config.fingerprint(*_ENGINE, suffixes=(".py",)))
+_kernels: list[Any] = []
+_log = logging.getLogger(__name__)
+
+# For functions that only kernels call. They allocate nothing, so they skip the counting of references to arrays.
+_INLINED: dict[str, Any] = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+part: Any = numba.njit(**_OPTIONS, **_INLINED)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """numba has one setting for the whole process's cache, which it reads here, so it is only borrowed."""
+    settings: Any = numba.config
+    usual, settings.CACHE_DIR = settings.CACHE_DIR, str(_CACHE)
+    try:
+        _kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    finally:
+        settings.CACHE_DIR = usual
+    return _kernels[-1]
+
+
+def kernels_ready() -> int:
+    return sum(bool(each.signatures) for each in _kernels)
+
+
+class _Announcer(event.Listener):
+    def on_start(self, compilation: Any) -> None:
+        if compilation.data["dispatcher"] in _kernels:
+            _announce()
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    _log.warning("Compiling the engine's kernels into %s. That takes up to half a minute, once.", _CACHE)
+
+
+event.register("numba:compile", _Announcer())
