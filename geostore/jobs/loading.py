@@ -48,12 +48,14 @@ class Loader:
         repeats = [] if self._is_first_load else documents.repeated_texts(connection, collection_id, claim.source_id)
         self._ids = RowIds(repeats)
         self._load = Load(source.name, source_id=claim.source_id)
+        self._backlog = examples.Backlog()
         self._database = ThreadPoolExecutor(1)
 
     def run(self, sync: bool, advance: Callable[[int], None]) -> Load:
         source_id, load = self._claim.source_id, self._load
         sources.clear_rows(self._connection, source_id)
         self._store_rows(advance)
+        self._example_writer(self._backlog.rest())()
         sources.set_columns(self._connection, source_id, self._source.columns)
         missing = [] if self._is_first_load else sources.missing_keys(self._connection, self._collection_id, source_id)
         load.missing = len(missing)
@@ -101,16 +103,16 @@ class Loader:
         """Prepare a page's rows here, and return what sends them."""
         connection, collection_id, load = self._connection, self._collection_id, self._load
         placed = [document for document in page.new if document.lat is not None]
-        example_rows = examples.rows_for(placed, self._cells(placed))
+        new = documents.encode(connection, page.new)
+        add_examples = self._example_writer(self._backlog.exchange(placed, self._cells(placed)))
         waiting = [(document.key, len(document.text)) for document in page.new if document.lat is None]
         load.queued_keys.extend([key for key, _ in waiting])
 
         def write() -> None:
             sources.add_page(connection, self._claim.source_id, number, page.keys, page.loose)
             if page.new:
-                documents.insert(connection, page.new)
-            if example_rows:
-                examples.add(connection, collection_id, example_rows)
+                documents.insert(connection, new)
+            add_examples()
             if waiting:
                 queue.add(connection, collection_id, waiting, self._terms)
             if page.rewritten:
@@ -123,6 +125,10 @@ class Loader:
                 load.corrected += corrections.correct_moved(connection, page.moves)
 
         return write
+
+    def _example_writer(self, rows: list[tuple]) -> Callable[[], None]:
+        encoded = examples.encode(self._connection, rows)
+        return lambda: examples.add(self._connection, self._collection_id, encoded, len(rows)) if rows else None
 
     def _cells(self, placed: list[documents.Document]) -> list[int]:
         if not placed:

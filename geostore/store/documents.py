@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from geostore.store.database import Connection, copy_rows, draw_ids, key_array, value
+from geostore.store.database import Connection, copy_rows, draw_ids, encode_rows, key_array, value
 
 
 class Document(NamedTuple):
@@ -77,8 +77,12 @@ def labels(connection: Connection, keys: Sequence[int]) -> dict[int, tuple[str, 
     return {key: (id, title) for key, id, title in connection.execute(query, [key_array(keys)])}
 
 
-def insert(connection: Connection, documents: Sequence[tuple]) -> None:
-    copy_rows(connection, "documents", _TYPES, documents)
+def encode(connection: Connection, documents: Sequence[Document]) -> bytes:
+    return encode_rows(connection, _TYPES, documents)
+
+
+def insert(connection: Connection, encoded: bytes) -> None:
+    copy_rows(connection, "documents", _TYPES, encoded)
 
 
 def update(connection: Connection, documents: Sequence[tuple]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from geostore.store.database import Connection, copy_rows, key_array, value
+from geostore.store.database import Connection, copy_rows, encode_rows, key_array, value
 from geostore.store.documents import FULL_TEXT, Document
 
 _TYPES = {
@@ -17,6 +17,7 @@ _TYPES = {
     "revision": "int8",
     "source": "text",
 }
+_LONGEST_RUN = 100_000
 _OF_COLLECTION = "FROM geostore.locations WHERE collection_id = %s AND source = 'given'"
 
 
@@ -27,19 +28,42 @@ class Clock(NamedTuple):
     retired: int  # examples changed or deleted
 
 
-def rows_for(placed: Sequence[Document], cells: Sequence[int]) -> list[tuple]:
-    """What `add` takes for new documents with these cells. In order of cell, neighbours share index pages."""
-    rows = [
-        (d.key, d.lat, d.lon, d.uncertainty_km, cell, d.collection_id, 1, "given")
-        for d, cell in zip(placed, cells, strict=True)
-    ]
-    return sorted(rows, key=itemgetter(4))
+class Backlog:
+    """New examples on their way in. Neighbours share index pages, so they go in long runs in order of cell.
+
+    One run is handed out while the next is gathered, which keeps PostgreSQL evenly busy.
+    """
+
+    def __init__(self) -> None:
+        self._seen = 0
+        self._gathered: list[tuple] = []
+        self._run: list[tuple] = []
+
+    def exchange(self, placed: Sequence[Document], cells: Sequence[int]) -> list[tuple]:
+        """Take new documents with these cells, and give about as many rows to store."""
+        self._seen += len(placed)
+        self._gathered += [
+            (d.key, d.lat, d.lon, d.uncertainty_km, cell, d.collection_id, 1, "given")
+            for d, cell in zip(placed, cells, strict=True)
+        ]
+        if not self._run and len(self._gathered) >= min(self._seen // 8, _LONGEST_RUN):
+            self._run = self.rest()
+        rows, self._run[: len(placed)] = self._run[: len(placed)], []
+        return rows
+
+    def rest(self) -> list[tuple]:
+        rows, self._run, self._gathered = self._run + sorted(self._gathered, key=itemgetter(4)), [], []
+        return rows
 
 
-def add(connection: Connection, collection_id: int, rows: Sequence[tuple]) -> None:
-    copy_rows(connection, "locations", _TYPES, rows)
+def encode(connection: Connection, rows: Sequence[tuple]) -> bytes:
+    return encode_rows(connection, _TYPES, rows)
+
+
+def add(connection: Connection, collection_id: int, encoded: bytes, count: int) -> None:
+    copy_rows(connection, "locations", _TYPES, encoded)
     query = "INSERT INTO geostore.example_changes (collection_id, changed) VALUES (%s, %s)"
-    connection.execute(query, [collection_id, len(rows)])
+    connection.execute(query, [collection_id, count])
 
 
 def cells_of(connection: Connection, lat: Sequence[float], lon: Sequence[float]) -> list[int]:
