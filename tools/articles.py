@@ -11,7 +11,7 @@ from geostore.places.gazetteer import built_in
 from geostore.places.mentions import EVERY_NAME, find_mentions
 from geostore.places.tables import COUNTRY
 from geostore.text.tokens import CAPITAL, Tokens, tokenise
-from tools.reports import namesake, report
+from tools.reports import city, namesake, report
 
 
 class Articles(NamedTuple):
@@ -35,6 +35,7 @@ class Style(NamedTuple):
     lower_case: float = 0.0
     reports: float = 0.0  # see `tools.reports`
     namesakes: float = 0.0  # the share of those reports that move to a town with a better known namesake
+    cities: float = 0.0  # and of the rest, to a large town
 
 
 def read_articles(path: str) -> Articles:
@@ -56,7 +57,7 @@ def restyle(articles: Articles, style: Style, rng: np.random.Generator) -> Artic
         sentences = text.replace(".\n", ". ").split(". ")
         if rng.random() < style.reports:
             moved = rng.random() < style.namesakes
-            points[i] = namesake(rng) if moved else points[i]
+            points[i] = namesake(rng) if moved else city(rng) if rng.random() < style.cities else points[i]
             filler = _without_capitals(". ".join(sentences[rng.integers(len(sentences)) :][:3]))
             text = report(filler, points[i], moved, rng)
         elif rng.random() < style.notes:
@@ -64,7 +65,9 @@ def restyle(articles: Articles, style: Style, rng: np.random.Generator) -> Artic
         elif rng.random() < style.passages and len(sentences) > 2:
             first = rng.integers(1, len(sentences) - 1)
             text = ". ".join(sentences[first : first + rng.integers(2, 9)])
-        texts[i] = text.lower() if rng.random() < style.lower_case else text
+        if rng.random() < style.lower_case:
+            text = text.capitalize() if rng.random() < 0.1 else text.lower()
+        texts[i] = text
     return Articles(texts, *lat_lon(points))
 
 

@@ -19,10 +19,10 @@ from geostore.methods.ranked import cues
 from geostore.methods.ranked.candidates import FEATURES
 from geostore.methods.ranked.method import STARTER_PATH
 from geostore.methods.ranked.mixture import best_points
-from geostore.methods.ranked.network import Network, Schedule, fit, random_network
+from geostore.methods.ranked.network import Network, Schedule, as_inputs, fit, random_network
 from geostore.methods.ranked.ranker import beliefs_reached, believe, fit_ranker
-from geostore.methods.ranked.readings import READING_FEATURES
-from geostore.methods.ranked.wording import MENTION_FEATURES
+from geostore.methods.ranked.reading_inputs import READING
+from geostore.methods.ranked.wording import MENTION
 from geostore.places.gazetteer import built_in
 from geostore.text.tokens import tokenise
 from geostore.text.vectors import stack
@@ -31,7 +31,7 @@ from tools.lore import find_lore
 from tools.made_up import Collection, made_up_collections
 
 HIDDEN = {"mention": 24, "reading": 32, "ranker": 80}
-INPUTS = {"mention": MENTION_FEATURES, "reading": READING_FEATURES, "ranker": FEATURES}
+INPUTS = {"mention": MENTION.itemsize // 4, "reading": READING.itemsize // 4, "ranker": FEATURES}
 FEWEST_SIGHTINGS = 8  # a rarer cue would remember single articles
 
 
@@ -85,7 +85,10 @@ def reading_samples(collections: list[Collection], starter: Arrays, rng: np.rand
             readings = sources.hear(tokens).readings
             kept = rng.random(len(readings.places)) < 0.5
             truth = points.repeat(np.diff(readings.starts), axis=0)
-            yield readings.features[kept], cues.outcomes(built_in().places, readings.places[kept], truth[kept])
+            yield (
+                as_inputs(readings.features[kept]),
+                cues.outcomes(built_in().places, readings.places[kept], truth[kept]),
+            )
 
 
 def held_out(collections: list[Collection], starter: Arrays) -> HeldOut:

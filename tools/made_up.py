@@ -28,8 +28,8 @@ STYLES = {  # each with how many tests it gets
     Style(): 1.0,
     Style(passages=1): 1.0,
     Style(notes=1): 0.25,
-    Style(reports=1, namesakes=0.25): 0.7,
-    Style(passages=0.5, notes=0.1, reports=0.4, namesakes=0.2, lower_case=1): 0.5,
+    Style(reports=1, namesakes=0.25, cities=0.2): 0.7,
+    Style(passages=0.5, notes=0.1, reports=0.4, namesakes=0.2, cities=0.2, lower_case=1): 0.5,
 }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pycountry
 from babel import Locale
 
-from geostore.grids.sphere import arc_km, lat_lon
+from geostore.grids.sphere import EARTH_KM, arc_km, lat_lon
 from geostore.places.gazetteer import built_in
 from geostore.places.spellings import COUNTRIES_THAT_ABBREVIATE, PRESS_ABBREVIATIONS
 from geostore.places.tables import PRIMARY, TOWN
@@ -23,6 +23,8 @@ PHRASES = {
     "in {town}": 1,
     "{bearing} of {town}, {region}": 2,
     "{bearing} of {town}": 1,
+    "in {unlisted}, {region}": 1.5,
+    "in {unlisted}, {country}": 0.5,
     "in {region}": 1,
     "in {country}": 2,
     "": 3,
@@ -30,13 +32,18 @@ PHRASES = {
 COMPASS = "north northeast east southeast south southwest west northwest"
 FARTHEST_TOWN_KM = 40
 FOREIGN_SHARE = 0.3  # of reports whose vowels are shuffled, which stands in for a language that was never seen
+DECOY_SHARE = 0.25  # of reports with a word or a person whose name happens to be a town's
 BARE_SHARE = 0.1  # of reports that are nothing but the place
 
 
 def namesake(rng: np.random.Generator) -> np.ndarray:
     """The position of a town that shares its name with a better known place, as Paris in Texas does."""
-    towns, cumulative = _namesakes()
-    return built_in().places.points[towns[np.searchsorted(cumulative, rng.random())]] + rng.normal(0, 0.0002, 3)
+    return _near(*_namesakes(), rng, spread_km=1.3)
+
+
+def city(rng: np.random.Generator) -> np.ndarray:
+    """A position in a town that is drawn by its population, since most news is from large ones."""
+    return _near(*_towns_by_population(), rng, spread_km=2.5)
 
 
 def report(filler: str, point: np.ndarray, qualified: bool, rng: np.random.Generator) -> str:
@@ -58,10 +65,29 @@ def report(filler: str, point: np.ndarray, qualified: bool, rng: np.random.Gener
     elif rng.random() < BARE_SHARE:
         filler, phrase = "", phrase.removeprefix("in ")
     words = filler.split()[: rng.integers(2, 40)]
-    words.insert(
-        rng.integers(1, len(words) + 2), phrase.format(town=name, region=region, country=country, bearing=bearing)
-    )
+    # A hamlet that the gazetteer lacks may have a name of its own, or that of a town elsewhere.
+    unlisted = _any_town(rng) if rng.random() < 0.5 else "".join(rng.permutation(list(name))).strip().capitalize()
+    place = phrase.format(town=name, unlisted=unlisted, region=region, country=country, bearing=bearing)
+    words.insert(rng.integers(1, len(words) + 2), place)
+    if filler and rng.random() < DECOY_SHARE:
+        words.insert(rng.integers(len(words) + 1) * rng.integers(2), _any_town(rng))
     return " ".join(words)
+
+
+def _near(towns: np.ndarray, cumulative: np.ndarray, rng: np.random.Generator, spread_km: float) -> np.ndarray:
+    town = towns[np.searchsorted(cumulative, rng.random())]
+    return built_in().places.points[town] + rng.normal(0, spread_km / EARTH_KM, 3)
+
+
+def _any_town(rng: np.random.Generator) -> str:
+    return built_in().labels(rng.choice(_towns_by_population()[0], 1))[0].split()[0]
+
+
+@cache
+def _towns_by_population() -> tuple[np.ndarray, np.ndarray]:
+    towns = np.flatnonzero(built_in().places.kinds == TOWN)
+    people = np.cumsum(10.0 ** built_in().places.log_population[towns].astype(float))
+    return towns, people / people[-1]
 
 
 @cache

@@ -10,6 +10,7 @@ from geostore.places.tables import (
     ABBREVIATION_KEY,
     ADJECTIVE,
     CONTINUES,
+    LANDFORM,
     MEANINGS,
     OWN,
     PRIMARY,
@@ -81,18 +82,27 @@ def _longest_name(tokens: Tokens, names: Names, t: int, end: int) -> tuple[int, 
 
 @part
 def _may_abbreviate(tokens: Tokens, t: int, end: int, follows_name: bool) -> bool:
-    """Capitals may anywhere, "Tex" only after a name and a comma, and "tx" after a name where a phrase ends."""
+    """Capitals may anywhere, "Tex" after a capitalised word and a comma, and "tx" after a name where a phrase ends."""
     flags = tokens.flags[t]
     if flags & UNCASED:
         fits = follows_name and (flags & AFTER_COMMA > 0 or t + 1 == end or not tokens.flags[t + 1] & JOINED)
     else:
-        fits = flags & UPPER > 0 or (follows_name and flags & AFTER_COMMA > 0)
+        fits = flags & UPPER > 0 or (flags & AFTER_COMMA > 0 and tokens.flags[t - 1] & CAPITAL > 0)
     return fits and tokens.spans[t, 1] - tokens.spans[t, 0] <= _LONGEST_ABBREVIATION
 
 
 @part
+def _may_open_small(tokens: Tokens, entry: int, t: int, last: int) -> bool:
+    """A country's adjective may, as may "mar Caribe", and own places such as "trench 9" or "41BX12" but not "well"."""
+    kind = read_profile(entry >> PROFILE_SHIFT)[1]
+    if kind == OWN:
+        return last > t or tokens.flags[t] & NUMBER > 0
+    return entry >> PROFILE_SHIFT & ADJECTIVE > 0 or (kind == LANDFORM and tokens.flags[last] & CAPITAL > 0)
+
+
+@part
 def _possible_starts(tokens: Tokens, names: Names, possible: np.ndarray) -> int:
-    """In text that capitalises names, a word in small letters opens only a country's adjective or an own place."""
+    """In text that capitalises names, few words in small letters can open one."""
     count = 0
     for t in range(len(tokens.keys)):
         slot = slot_of(tokens.keys[t], SMALL_WORD_SLOTS)
@@ -126,11 +136,7 @@ def find_mentions(tokens: Tokens, names: Names, plenty: int) -> Mentions:
             continue
         entry, key, last = _longest_name(tokens, names, t, end)
         if not tokens.flags[t] & (CAPITAL | UNCASED):
-            is_code = last > t or tokens.flags[t] & NUMBER > 0  # "trench 9" and "41BX12", but not "well"
-            fits = entry >> PROFILE_SHIFT & ADJECTIVE > 0 or (
-                is_code and read_profile(entry >> PROFILE_SHIFT)[1] == OWN
-            )
-            entry = entry if fits else -1
+            entry = entry if _may_open_small(tokens, entry, t, last) else -1
         elif last == t and _may_abbreviate(tokens, t, end, covered == t - 1):
             abbreviated = find(names.table, tokens.keys[t] ^ ABBREVIATION_KEY)
             if _is_name(abbreviated):

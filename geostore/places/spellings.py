@@ -18,7 +18,8 @@ _ENDINGS = {
     "pl": "i ii ie u skie ski ska skim skiej",
     "ru": "е и ы у а ии ской ский ская ском ского",
 }
-TOWN_ENDINGS = {"latin": "s er n an ian", "cyrillic": "е ы у а и"}
+TOWN_ENDINGS = "s er n an ian"
+_CYRILLIC_CASES = "е ы у а и"
 _FINAL_VOWELS = re.compile("(?:ien|ia|ия|[aeoyаяь])$")
 
 # How newspapers in the United States shorten the states' names, where it differs from the postal code.
@@ -53,6 +54,11 @@ def derived_in(language: str, name: str) -> Iterator[str]:
     return derived(name, _ENDINGS.get(language, ""))
 
 
+def in_other_cases(name: str) -> Iterator[str]:
+    """A Cyrillic name as it is inflected. Any other has none."""
+    return derived(name, _CYRILLIC_CASES * ("а" <= name[-1] <= "я"))
+
+
 def shortened(name: str) -> Iterator[str]:
     """Such as "St Albans" for "Saint Albans", and "Frankfurt" for "Frankfurt am Main"."""
     for prefix, other in _SHORTENED.items():
@@ -67,11 +73,13 @@ def in_other_chinese_script(names: Iterable[str]) -> list[str]:
     return [other for name in chinese for script in _CHINESE_SCRIPTS if (other := script.convert(name)) != name]
 
 
+def is_latin(name: str) -> bool:
+    return name[0] < "\u0370" or "\u1e00" <= name[0] <= "\u20ff"
+
+
 def is_transcription(name: str) -> bool:
     """In another script than Latin, a name is no nickname but how that script writes it. Short ones are often words."""
-    return (
-        name[0] >= "\u0370" and not "\u1e00" <= name[0] <= "\u20ff" and len(name) >= (3 if name[0] >= "\u3400" else 5)
-    )
+    return not is_latin(name) and len(name) >= (3 if name[0] >= "\u3400" else 5)
 
 
 def without_unit(name: str) -> str:

@@ -7,10 +7,10 @@ import numpy as np
 
 from geostore.compiling import part
 from geostore.text.hashing import Numbering, slots_of, table_of
-from geostore.text.tokens import running_keys, tokenise
+from geostore.text.tokens import phrase_keys, running_keys, tokenise
 
 # Kinds of place. The first three are also the columns of `Places.areas`.
-COUNTY, REGION, COUNTRY, CONTINENT, TOWN, OWN = range(6)
+COUNTY, REGION, COUNTRY, CONTINENT, LANDFORM, TOWN, OWN = range(7)
 # Forms of a name.
 PRIMARY, ALTERNATE, DERIVED, ABBREVIATED = range(4)
 
@@ -23,18 +23,20 @@ PROFILE_SHIFT = 32
 MEANINGS, CONTINUES, ADJECTIVE = 63, 64, 128  # how many places; begins a longer name; is a country's adjective
 SMALL_WORD_SLOTS = 1 << 22
 
+# Words that open the names of landforms, and that their languages write in small letters.
+_LANDFORM_OPENERS = "mar mer mare océano océan golfo golfe estrecho estreito détroit canal lago lac río monte mont cabo"
 _FORM_WEIGHTS = np.array([1.0, 0.15, 0.02, 1.0], np.float32)
 
 
 class Places(NamedTuple):
-    """Areas come first, then towns, then the user's own places."""
+    """Areas and landforms come first, then towns, then the user's own places."""
 
     points: np.ndarray
     kinds: np.ndarray
     log_population: np.ndarray  # base 10
     extent_km: np.ndarray  # from the point, it takes in nine tenths of an area's towns
     areas: np.ndarray  # the county, region and country that it is in, or is
-    seats: np.ndarray  # an area's largest town
+    seats: np.ndarray  # an area's largest town, or a landform itself
     label_ends: np.ndarray
     labels: np.ndarray  # UTF-8; a country's label is its code
 
@@ -91,7 +93,7 @@ def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places, an
 
     meanings, lead = np.diff(starts), np.minimum(starts[:-1], len(meant) - 1)
     kinds = places.kinds[meant[lead]].astype(np.uint64)
-    adjective = (meanings > 0) & (forms[lead] == DERIVED) & (kinds >= COUNTRY) & (kinds < TOWN)
+    adjective = (meanings > 0) & (forms[lead] == DERIVED) & (kinds >= COUNTRY) & (kinds <= CONTINENT)
     fields = (
         meanings + CONTINUES * continues + ADJECTIVE * adjective,
         kinds,
@@ -104,7 +106,8 @@ def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places, an
     table = table_of(keys)
     filled = np.flatnonzero(table[:, 1])
     table[filled, 1] += np.asarray(profiles)[table[filled, 1] - np.uint64(1)] << np.uint64(PROFILE_SHIFT)
-    bits = np.bincount(slots_of(np.append(keys[adjective], any_case), SMALL_WORD_SLOTS), minlength=SMALL_WORD_SLOTS) > 0
+    openers = np.concatenate([keys[adjective], phrase_keys(_LANDFORM_OPENERS.split()), any_case])
+    bits = np.bincount(slots_of(openers, SMALL_WORD_SLOTS), minlength=SMALL_WORD_SLOTS) > 0
     return Names(
         table,
         keys,

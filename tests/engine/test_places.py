@@ -8,6 +8,7 @@ from geostore.grids.sphere import errors_km
 from geostore.methods.model import starter_model
 from geostore.places.bearings import find_bearings
 from geostore.places.gazetteer import built_in
+from geostore.places.landforms import landforms
 from geostore.places.mentions import EVERY_NAME, find_mentions
 from geostore.places.own import with_own_places
 from geostore.text.tokens import tokenise
@@ -55,7 +56,40 @@ def test_a_handful_of_examples_elsewhere_spoils_nothing(world):
 
 
 @pytest.mark.parametrize(
-    "text", ["xqzt vvbnm", "the and of", "12345 678", "we had a split and a bath", "John Smith wrote to Mary."]
+    ("text", "position", "within_km"),
+    [
+        ("An avalanche on Mount Everest", (27.99, 86.93), 10),
+        ("Fishing on Lake Victoria", (-1, 33), 100),
+        ("An oil spill in the Gulf of Mexico", (25, -90), 300),
+        ("Un naufragio en el mar Caribe", (15, -75), 300),
+        ("Землетрясение на Камчатке", (55, 159), 200),
+        ("A penguin colony in Antarctica", (-90, 0), 2000),
+        ("A slide in Balchaur, Mugu district", (29.5, 82.2), 100),  # a district with no town
+        ("A slide in Leatherwood, KY, blocked one lane.", (37.5, -85), 250),  # a hamlet that is not listed
+        ("A fair in Naseby, New Zealand", (-41, 173), 800),  # and one whose namesake is
+    ],
+)
+def test_a_place_that_is_no_listed_town_is_found_and_inside_the_radius(starter, text, position, within_km):
+    answer = starter.locate([text])
+    assert miss_km((answer.lat[0], answer.lon[0]), position) < min(within_km, answer.radius_km[0])
+
+
+def test_every_landform_is_on_the_globe():
+    assert all(
+        abs(lat) <= 90 and abs(lon) <= 180 and 0 < km < 4000 and all(names) for lat, lon, km, names in landforms()
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "xqzt vvbnm",
+        "Lorem ipsum dolor sit amet",
+        "the and of",
+        "12345 678",
+        "we had a split and a bath",
+        "John Smith wrote to Mary.",
+    ],
 )
 def test_words_that_only_happen_to_be_names_give_no_point(starter, text):
     assert starter.locate([text]).note == ["nothing in the text is known"]

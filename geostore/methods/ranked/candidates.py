@@ -26,8 +26,9 @@ _OWN = 0  # five for each source that proposes the candidate
 _VOTES = _OWN + 5 * e.SOURCES  # broad and sharp, at each distance, for each source but the areas
 _AREA_VOTES = _VOTES + 2 * len(_VOTE_KM) * e.AREAS
 _HEADINGS = _AREA_VOTES + 5
-_MEMBERSHIP = _HEADINGS + 3  # for the county, region and country: named, holding named places, holding examples
-_TEXT = _MEMBERSHIP + 9  # the same for all of a text's candidates
+_MEMBERSHIP = _HEADINGS + 3  # the three kinds of support, each for the county, region and country
+_EXAMPLES = _MEMBERSHIP + 9  # that those three hold
+_TEXT = _EXAMPLES + 3  # the same for all of a text's candidates
 FEATURES = _TEXT + e.HOME + 2
 
 _ONE = np.float32(1)
@@ -117,14 +118,14 @@ def _vote_by_headings(evidence: Evidence, text: int, points: np.ndarray, feature
 
 @part
 def _lend_support(evidence: Evidence, text: int, support: np.ndarray, lend: bool) -> None:
-    """`support[area]` becomes how much the text names the area itself, and places within it. Or zero again."""
-    for source in (e.TOWNS, e.AREAS):
+    """`support[area]` becomes how much the text names it, names places in it, and is like its examples. Or zero."""
+    for source in (e.TOWNS, e.AREAS, e.SIMILAR, e.TERMS):
         for piece in range(OFFSETS[source], OFFSETS[source] + evidence.counts[text, source]):
             is_itself = source == e.AREAS
             for level in range(3):
                 area = evidence.links[text, piece, level]
                 if area != NOWHERE:
-                    column, is_itself = int(not is_itself), False
+                    column, is_itself = 2 if e.SIMILAR <= source <= e.TERMS else int(not is_itself), False
                     support[area, column] = (support[area, column] + evidence.values[text, piece, BROAD]) * lend
 
 
@@ -157,13 +158,11 @@ def describe_candidates(evidence: Evidence, area_shares: np.ndarray, support: np
         for c in range(count):
             for level in range(3):
                 area = areas[level, c]
-                features[_MEMBERSHIP + level, c], features[_MEMBERSHIP + 3 + level, c] = (
-                    support[area, 0],
-                    support[area, 1],
-                )
-                features[_MEMBERSHIP + 6 + level, c] = area_shares[area, 0] * (area != NOWHERE)
+                for kind in range(3):
+                    features[_MEMBERSHIP + 3 * kind + level, c] = support[area, kind]
+                features[_EXAMPLES + level, c] = area_shares[area, 0] * (area != NOWHERE)
         _lend_support(evidence, text, support, False)
-        for i in range(_VOTES * CANDIDATES, (_MEMBERSHIP + 6) * CANDIDATES):
+        for i in range(_VOTES * CANDIDATES, _EXAMPLES * CANDIDATES):
             flat[i] = np.sqrt(flat[i])
         for c in range(CANDIDATES):
             for feature in range(FEATURES):

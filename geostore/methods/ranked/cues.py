@@ -44,8 +44,9 @@ def cue_keys(tokens: Tokens, mentions: Mentions) -> np.ndarray:
             first, last = mentions.first[m], mentions.last[m]
             flags, (_, kind, form, log_population) = tokens.flags[first], read_profile(mentions.profiles[m])
             after = tokens.flags[last + 1] if last + 1 < tokens.starts[text + 1] else 0
-            # "PM" after a town's name is another matter than "PM" after a number.
+            # "PM" after a name, known or not, is another matter than "PM" after a number.
             follows_name = m > mentions.starts[text] and mentions.last[m - 1] == first - 1
+            follows_name |= flags & AFTER_COMMA > 0 and tokens.flags[first - 1] & CAPITAL > 0
             manner = flags & (CAPITAL | UNCASED) | AFTER_COMMA * (follows_name and form == ABBREVIATED)
             keys[m, 0] = join(mentions.keys[m], np.uint64(manner))
             before = (

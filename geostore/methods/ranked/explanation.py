@@ -23,6 +23,7 @@ _KINDS = {
     t.REGION: "region",
     t.COUNTRY: "country",
     t.CONTINENT: "continent",
+    t.LANDFORM: "landform",
     t.TOWN: "town",
     t.OWN: "own",
 }

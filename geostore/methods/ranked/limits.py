@@ -8,13 +8,18 @@ from geostore.methods.ranked.sources import Hearing
 from geostore.places.tables import COUNTRY, Places
 
 _CHANCE_RADIUS_KM, _FIRM_WEIGHT = 2000.0, 0.45
+_FIRMNESS_OF_WIDE_NAMES = 2.0  # those of countries, continents and landforms are seldom words
 _BORDER_EXTENTS = 1.3  # how far a country's border is from its middle, in the extent that holds most of its towns
 
 
-def is_chance(evidence: e.Evidence, radius_km: np.ndarray) -> np.ndarray:
+def is_chance(hearing: Hearing, places: Places, radius_km: np.ndarray) -> np.ndarray:
     """A text that is like no example, has no firm name and is this vague has only words that happen to be names."""
+    evidence = hearing.evidence
     rows = np.flatnonzero((radius_km > _CHANCE_RADIUS_KM) & (evidence.counts[:, e.SIMILAR] == 0))
     weights = np.where(e.present(evidence.counts[rows]), evidence.values[rows, :, e.BROAD], 0)
+    is_area = (weights > 0) & (e.SOURCE_OF == e.AREAS)
+    areas = hearing.readings.places[evidence.links[rows, :, e.ORIGIN][is_area]]
+    weights[is_area] *= np.where(places.kinds[areas] >= COUNTRY, _FIRMNESS_OF_WIDE_NAMES, 1)
     by_source = np.add.reduceat(weights, e.OFFSETS[:-1], axis=1)
     return rows[by_source[:, [e.TOWNS, e.AREAS]].max(axis=1) < _FIRM_WEIGHT]
 

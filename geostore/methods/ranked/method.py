@@ -78,7 +78,7 @@ class Ranked:
             beliefs *= probabilities_within(mixture, points, confinement.reach_km(points))
         radius_km = chord_to_arc_km(radii_km(mixture, points, beliefs))
         radius_km = np.minimum(radius_km, lone_country_reach_km(hearing, self.sources.gazetteer.places, points))
-        points[is_chance(hearing.evidence, radius_km)] = np.nan
+        points[is_chance(hearing, self.sources.gazetteer.places, radius_km)] = np.nan
         return Guesses(points, radius_km, alternatives(mixture, points))
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:

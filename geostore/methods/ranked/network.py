@@ -30,6 +30,16 @@ LossGradient = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _GRID = np.float32(256)  # steps to a unit
 
 
+def input_record(*names: str, **groups: int) -> np.dtype:
+    """A network's inputs by name, for a kernel to fill: single ones parted by spaces, and groups with their sizes."""
+    singles = [(name, np.float32) for name in " ".join(names).split()]
+    return np.dtype([*singles, *((name, np.float32, size) for name, size in groups.items())])
+
+
+def as_inputs(records: np.ndarray) -> np.ndarray:
+    return records.view(np.float32).reshape(len(records), records.itemsize // 4)
+
+
 def random_network(inputs: int, hidden: int, outputs: int, rng: np.random.Generator) -> Network:
     shapes = (inputs, hidden), (hidden,), (hidden, outputs), (outputs,)
     return Network(

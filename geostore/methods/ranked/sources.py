@@ -13,7 +13,7 @@ from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.candidates import Candidates, describe_candidates
 from geostore.methods.ranked.cues import PLENTY_OF_MENTIONS, CueCounts, cue_counts, cue_keys, trust
 from geostore.methods.ranked.lore import add_lore, rare_terms
-from geostore.methods.ranked.network import Network, probabilities
+from geostore.methods.ranked.network import Network, as_inputs, probabilities
 from geostore.methods.ranked.readings import Context, Readings, rank_readings, read_names
 from geostore.methods.ranked.wording import mention_features
 from geostore.methods.similar import Similar
@@ -85,7 +85,7 @@ class Sources:
         allowed = confinement.places if confinement else np.empty(0, bool)
         context = Context(weights, e.strongest(evidence, [e.CELLS, e.SIMILAR]), self._area_shares, allowed)
         readings = read_names(mentions, names, places, context, self._support)
-        weights = probabilities(self._reading_model, readings.features)
+        weights = probabilities(self._reading_model, as_inputs(readings.features))
         e.add_places(evidence, readings, weights, rank_readings(readings, weights, places.kinds), places)
         if "bearings" not in self._without:
             e.add_bearings(evidence, readings, bearings)
@@ -123,5 +123,5 @@ class Sources:
     def _support(self) -> np.ndarray:
         """Scratch space that the kernels leave as zeros, one for each thread."""
         if not hasattr(self._scratch, "support"):
-            self._scratch.support = np.zeros((self.gazetteer.area_count, 2), np.float32)
+            self._scratch.support = np.zeros((self.gazetteer.area_count, 3), np.float32)
         return self._scratch.support

@@ -1,74 +1,105 @@
 """What the wording around a mention says about whether it is where the text happened."""
 
+from typing import Any
+
 import numpy as np
 
 from geostore.compiling import kernel, part
 from geostore.methods.ranked.cues import CUES
+from geostore.methods.ranked.network import as_inputs, input_record
 from geostore.places import tables as t
 from geostore.places.mentions import Mentions
 from geostore.text import tokens as flag
 from geostore.text.hashing import slot_of
 from geostore.text.tokens import Tokens
 
-_OWN_FEATURES = 30
-MENTION_FEATURES = _OWN_FEATURES + 3 * CUES
-
+MENTION = input_record(
+    "population meanings county region country continent landform alternate derived abbreviated nationality",
+    "several_words length uncased uncased_length left_small opens_sentence in_title is_title very_early early",
+    "after_capital before_capital qualifies is_qualified order mentions text_length",
+    "repeats outshone has_bearing has_distance uncased_population uncased_trust",
+    trust=3 * CUES,
+)
 _MOST_COUNTED = 500
 _LOGARITHMS = np.log(np.arange(_MOST_COUNTED + 1, dtype=np.float32).clip(1))
 _COUNTERS = 4096  # repeats of a name are counted by hash, and a rare collision does no harm
 
 
+def mention_features(tokens: Tokens, mentions: Mentions, bearings: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    features = np.empty(len(mentions.names), MENTION)
+    _describe(features, tokens, mentions, bearings, trust)
+    return as_inputs(features)
+
+
 @part
-def _describe_name(row: np.ndarray, profile: int) -> None:
+def _log(count: int) -> np.float32:
+    return _LOGARITHMS[min(count, _MOST_COUNTED)]
+
+
+@part
+def _fame(profile: int) -> float:
+    """The log population of what a name most likely means, less for a name that is not its usual one."""
+    _, _, form, log_population = t.read_profile(profile)
+    return log_population - (form != t.PRIMARY)
+
+
+@part
+def _describe_name(row: Any, profile: int) -> None:
     meanings, kind, form, log_population = t.read_profile(profile)
-    row[0], row[1] = (log_population - 4) / 2 * (kind >= t.TOWN), _LOGARITHMS[meanings] / 2
-    row[2], row[3], row[4], row[5] = kind == t.COUNTY, kind == t.REGION, kind == t.COUNTRY, kind == t.CONTINENT
-    row[6], row[7], row[8] = form == t.ALTERNATE, form == t.DERIVED, form == t.ABBREVIATED
-    row[9] = form == t.DERIVED and kind == t.COUNTRY
+    row.population, row.meanings = (log_population - 4) / 2 * (kind >= t.TOWN), _log(meanings) / 2
+    row.county, row.region, row.country = kind == t.COUNTY, kind == t.REGION, kind == t.COUNTRY
+    row.continent, row.landform = kind == t.CONTINENT, kind == t.LANDFORM
+    row.alternate, row.derived, row.abbreviated = form == t.ALTERNATE, form == t.DERIVED, form == t.ABBREVIATED
+    row.nationality = form == t.DERIVED and kind == t.COUNTRY
 
 
 @part
-def _describe_use(row: np.ndarray, tokens: Tokens, mentions: Mentions, text: int, m: int) -> None:
-    first, last, begin = mentions.first[m], mentions.last[m], tokens.starts[text]
-    flags, after = tokens.flags[first], tokens.flags[last + 1] if last + 1 < tokens.starts[text + 1] else 0
+def _describe_use(row: Any, tokens: Tokens, mentions: Mentions, text: int, m: int) -> None:
+    first, last, begin, end = mentions.first[m], mentions.last[m], tokens.starts[text], tokens.starts[text + 1]
+    flags, after = tokens.flags[first], tokens.flags[last + 1] if last + 1 < end else 0
     follows_name = m > mentions.starts[text] and mentions.last[m - 1] == first - 1
     precedes_name = m + 1 < mentions.starts[text + 1] and mentions.first[m + 1] == last + 1
     # Two characters without spaces are as easily found by chance as one short word.
     words = max(last - first, 1) if flags & flag.UNSPACED else last - first + 1
-    size = tokens.spans[last, 1] - tokens.spans[first, 0]
-    row[10], row[11] = words > 1, _LOGARITHMS[min(size, 20)] - 2
-    row[12] = flags & flag.UNCASED != 0
-    row[13] = row[12] * row[11]
-    row[14] = flags & flag.OPENS_SENTENCE != 0 and words == 1
-    row[15] = flags & flag.IN_FIRST_LINE != 0
-    row[16] = first == begin and not after & flag.JOINED
-    row[17], row[18] = 1 / (1 + (first - begin) / 8), 1 / (1 + (first - begin) / 80)
-    row[19] = (
+    row.several_words, row.length = words > 1, _log(min(tokens.spans[last, 1] - tokens.spans[first, 0], 20)) - 2
+    row.uncased = flags & flag.UNCASED != 0
+    row.uncased_length = row.uncased * row.length
+    row.left_small = row.uncased * (tokens.flags[begin] & flag.CAPITAL != 0)  # by a writer who does use capitals
+    row.opens_sentence = flags & flag.OPENS_SENTENCE != 0 and words == 1
+    row.in_title, row.is_title = flags & flag.IN_FIRST_LINE != 0, first == begin and not after & flag.JOINED
+    row.very_early, row.early = 1 / (1 + (first - begin) / 8), 1 / (1 + (first - begin) / 80)
+    row.after_capital = (
         flags & flag.JOINED != 0 and tokens.flags[first - 1] & (flag.CAPITAL | flag.OPENS_SENTENCE) == flag.CAPITAL
     )
-    row[20] = after & flag.JOINED != 0 and after & flag.CAPITAL != 0
-    row[21] = follows_name and flags & flag.AFTER_COMMA != 0
-    row[22] = precedes_name and after & flag.AFTER_COMMA != 0
-    row[23] = 1 / (1 + m - mentions.starts[text])
-    row[24] = _LOGARITHMS[min(mentions.starts[text + 1] - mentions.starts[text], _MOST_COUNTED)] / 2
+    row.before_capital = after & flag.JOINED != 0 and after & flag.CAPITAL != 0
+    row.qualifies = follows_name and flags & flag.AFTER_COMMA != 0
+    row.is_qualified = precedes_name and after & flag.AFTER_COMMA != 0
+    row.order = 1 / (1 + m - mentions.starts[text])
+    row.mentions, row.text_length = (
+        _log(mentions.starts[text + 1] - mentions.starts[text]) / 2,
+        _log(end - begin) / 2 - 2,
+    )
 
 
 @kernel
-def mention_features(tokens: Tokens, mentions: Mentions, bearings: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    features, repeats = np.empty((len(mentions.names), MENTION_FEATURES), np.float32), np.zeros(_COUNTERS, np.int32)
+def _describe(
+    features: np.ndarray, tokens: Tokens, mentions: Mentions, bearings: np.ndarray, trust: np.ndarray
+) -> None:
+    repeats = np.zeros(_COUNTERS, np.int32)
     for text in range(len(mentions.starts) - 1):
-        own = range(mentions.starts[text], mentions.starts[text + 1])
+        own, greatest_fame = range(mentions.starts[text], mentions.starts[text + 1]), 0.0
         for m in own:
             repeats[slot_of(mentions.keys[m], _COUNTERS)] += 1
+            greatest_fame = max(greatest_fame, _fame(mentions.profiles[m]))
         for m in own:
             row = features[m]
             _describe_name(row, mentions.profiles[m])
             _describe_use(row, tokens, mentions, text, m)
-            row[25] = _LOGARITHMS[min(repeats[slot_of(mentions.keys[m], _COUNTERS)], _MOST_COUNTED)]
-            row[26], row[27] = bearings[m, 3], bearings[m, 2] > 0
-            row[28], row[29] = row[12] * row[0], row[12] * trust[m, 0]
+            row.repeats = _log(repeats[slot_of(mentions.keys[m], _COUNTERS)])
+            row.outshone = np.sqrt(greatest_fame - _fame(mentions.profiles[m])) / 2
+            row.has_bearing, row.has_distance = bearings[m, 3], bearings[m, 2] > 0
+            row.uncased_population, row.uncased_trust = row.uncased * row.population, row.uncased * trust[m, 0]
             for k in range(3 * CUES):
-                row[_OWN_FEATURES + k] = trust[m, k]
+                row.trust[k] = trust[m, k]
         for m in own:
             repeats[slot_of(mentions.keys[m], _COUNTERS)] = 0
-    return features
