@@ -52,4 +52,3 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy then imports faster, and the workers have the cores
     # Rows stream through in their millions and hold no cycles: looking for some would take a third of the time.
     gc.set_threshold(200_000)
-    sys.setswitchinterval(0.0005)  # the thread that feeds PostgreSQL must not keep it waiting

@@ -27,7 +27,8 @@ def packer(source: Source) -> Callable[[Row], tuple[bytes, bytes]]:
             cell = values[index]
             originals[name] = 2 if cell == text else 1 if cell == title else 0 if id and cell == id else (cell,)
         attributes = orjson.dumps({name: values[index] for name, index in unread}) if unread else b"{}"
-        return attributes, orjson.dumps(originals)
+        # Copied, because orjson leaves kilobytes of spare room in each result, and whole pages of them are held.
+        return b"%b" % attributes, b"%b" % orjson.dumps(originals)
 
     return pack
 

@@ -1,8 +1,11 @@
 """Stores the rows of a source as documents, changing only what has changed. The caller holds one transaction."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +20,8 @@ from geostore.store.database import Connection
 
 _PAGE_ROWS = 5000
 _PAGE_CHARACTERS = 5_000_000
+_PAGES_AHEAD = 4
+_SWITCH_S = 0.00005
 _CELLS_WORTH_HEALPY = 3000  # for fewer, PostgreSQL is done before healpy is imported
 
 Item = TypeVar("Item")
@@ -54,7 +59,8 @@ class Loader:
     def run(self, sync: bool, advance: Callable[[int], None]) -> Load:
         source_id, load = self._claim.source_id, self._load
         sources.clear_rows(self._connection, source_id)
-        self._store_rows(advance)
+        with _quick_thread_switches():
+            self._store_rows(advance)
         self._example_writer(self._backlog.rest())()
         sources.set_columns(self._connection, source_id, self._source.columns)
         missing = [] if self._is_first_load else sources.missing_keys(self._connection, self._collection_id, source_id)
@@ -65,15 +71,15 @@ class Loader:
         return load
 
     def _store_rows(self, advance: Callable[[int], None]) -> None:
-        """A second thread does nothing but talk to PostgreSQL, and this one keeps a page ahead of it."""
+        """A second thread does nothing but talk to PostgreSQL, and this one keeps a few pages ahead of it."""
         merger = Merger(self._collection_id, self._claim, self._load)
         drafted = ((rows, self._draft(rows)) for rows in _pages(self._source))
         fetching = ((rows, drafts, self._database.submit(self._fetch, drafts)) for rows, drafts in drafted)
         writes: list[Future] = []
         try:
-            for number, (rows, drafts, fetched) in enumerate(_one_ahead(fetching)):
+            for number, (rows, drafts, fetched) in enumerate(_ahead(fetching)):
                 writes.append(self._database.submit(self._writer(number, merger.page(rows, drafts, *fetched.result()))))
-                if len(writes) > 1:
+                if len(writes) > _PAGES_AHEAD:
                     writes[0].result()
                     del writes[0]
                 advance(len(rows))
@@ -141,6 +147,17 @@ class Loader:
         return finest_cells(np.array(lat), np.array(lon)).tolist()
 
 
+@contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """PostgreSQL idles whenever the thread that feeds it waits for the interpreter, which is many times a page."""
+    usual_s = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_S)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(max(usual_s, sys.getswitchinterval()))  # another load may have lowered it meanwhile
+
+
 def _pages(source: Source) -> Iterator[list[Row]]:
     page: list[Row] = []
     characters = 0
@@ -154,10 +171,10 @@ def _pages(source: Source) -> Iterator[list[Row]]:
         yield page
 
 
-def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
-    """The same items, each only once the next has been made."""
-    held: list[Item] = []
+def _ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, each only once the next few have been made."""
+    held = deque(islice(items, _PAGES_AHEAD))
     for item in items:
-        yield from held
-        held = [item]
+        held.append(item)
+        yield held.popleft()
     yield from held

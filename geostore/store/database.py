@@ -11,6 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.copy import FileWriter
 from psycopg.rows import dict_row
 from psycopg.types.json import JsonbDumper, set_json_dumps, set_json_loads
+from psycopg.types.string import BytesBinaryDumper
 
 from geostore.errors import GeostoreError, InputError
 
@@ -28,6 +29,7 @@ def connect(url: str) -> Connection:
     settings["client_encoding"] = "utf8"
     connection = psycopg.connect(**settings, autocommit=True, prepare_threshold=None)
     connection.adapters.register_dumper(dict, JsonbDumper)
+    connection.adapters.register_dumper(None, BytesBinaryDumper)  # for COPY, which otherwise gets one in Python
     set_json_loads(orjson.loads, connection)
     set_json_dumps(lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), connection)
     return connection
