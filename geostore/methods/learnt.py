@@ -17,7 +17,7 @@ from geostore.methods.workspace import Node
 from geostore.text.hashing import table_of
 from geostore.text.vectors import Rows
 
-_LEAVES_KEPT = 6
+LEAVES_KEPT = 6
 
 
 class LivingExamples(NamedTuple):
@@ -88,7 +88,7 @@ class Learnt:
         self.standing = np.sqrt(self.examples.reliability) * ~np.isin(self.examples.keys, keys)
 
     def descend(self, vectors: Rows) -> Leaves:
-        return descend(self.tree, vectors, self.settings.beam, _LEAVES_KEPT)
+        return descend(self.tree, vectors, self.settings.beam, LEAVES_KEPT)
 
     def similar(self, vectors: Rows, leaves: np.ndarray | None = None, standing: np.ndarray | None = None) -> Similar:
         """Among all examples, or among those of one leaf for each text."""

@@ -8,7 +8,7 @@ from geostore.arrays import Arrays, flatten, gather, unpack
 from geostore.compiling import kernel
 from geostore.methods.corpus import Corpus
 from geostore.methods.descent import Descent
-from geostore.methods.learnt import Learnt
+from geostore.methods.learnt import LEAVES_KEPT, Learnt
 from geostore.methods.node_models import log_prior
 from geostore.methods.node_models.interpolation import Weights, fit_ngrams
 from geostore.methods.node_models.ngram_index import (
@@ -25,8 +25,6 @@ from geostore.text.hashing import find_all
 from geostore.text.ngrams import character_symbols, count_ngrams, token_symbols
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
-
-_LEAVES_KEPT = 6
 
 
 class LanguageModels(Descent):
@@ -59,7 +57,7 @@ class LanguageModels(Descent):
         cells = Leaves(np.zeros(has_words.shape, np.int32), has_words.astype(np.float32))
         for _ in settings.levels:
             parents = Leaves(*(column[:, : settings.beam].copy() for column in cells))
-            cells = likeliest_children(tree, self._index, ngrams, parents, max(settings.beam, _LEAVES_KEPT))
+            cells = likeliest_children(tree, self._index, ngrams, parents, max(settings.beam, LEAVES_KEPT))
         return Leaves((cells.numbers - tree.level_starts[-2]).clip(0), cells.probabilities)
 
     def _effects(self, tokens: Tokens, vectors: Rows, leaf: int) -> np.ndarray:
