@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from geostore.cli._terminal import say
+from geostore.cli._terminal import printable, say
 from geostore.client import Client, Reporter
 from geostore.client.reporter import Progress
 
@@ -21,8 +21,13 @@ def open_client() -> Client:
 
 
 class _TerminalReporter(Reporter):
+    _bar: Any = None
+
     def say(self, message: str) -> None:
-        say(message)
+        if self._bar and self._bar.live.is_started:  # above the bar, and not on its line
+            self._bar.console.out(printable(message), highlight=False)
+        else:
+            say(message)
 
     @contextmanager
     def progress(self, activity: str) -> Iterator[Progress]:
@@ -38,7 +43,7 @@ class _TerminalReporter(Reporter):
                     say(f"{activity}: {count}")
                     shown_at = time.monotonic()
             elif time.monotonic() - shown_at > _BAR_AFTER_S:
-                bar = bar or stack.enter_context(_bar(activity))
+                bar = self._bar = bar or stack.enter_context(_bar(activity))
                 bar.update(bar.task_ids[0], completed=done, total=total, count=count)
 
         with ExitStack() as stack:

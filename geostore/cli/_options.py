@@ -25,6 +25,12 @@ def _overrides(context: click.Context, parameter: click.Parameter, given: tuple[
     return parse_overrides(list(given))
 
 
+def _presets(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from geostore.methods.presets import METHOD_DEFAULTS, PRESETS
+
+    return [name for name in (PRESETS if parameter.name == "preset" else METHOD_DEFAULTS) if name.startswith(typed)]
+
+
 def numbers(*names: str) -> dict[str, Any]:
     """The settings of an option that takes these numbers with commas between them."""
 
@@ -49,8 +55,15 @@ max_radius = click.option(
 within = click.option("--within", metavar="AREA", help="Answer only inside a box (W,S,E,N) or countries (FR,DE).")
 
 method = _together(
-    click.option("--method", metavar="METHOD", help="Such as ranked or svm. The collection remembers it."),
-    click.option("--preset", metavar="PRESET", help="A published configuration, such as thesis."),
+    click.option(
+        "--method",
+        metavar="METHOD",
+        shell_complete=_presets,
+        help="Such as ranked or svm. The collection remembers it.",
+    ),
+    click.option(
+        "--preset", metavar="PRESET", shell_complete=_presets, help="A published configuration, such as thesis."
+    ),
     click.option(
         "--set", "settings", metavar="KEY=VALUE", multiple=True, callback=_overrides, help="Change a setting."
     ),

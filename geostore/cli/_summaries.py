@@ -24,6 +24,8 @@ def report_loads(loads: Sequence["Load"]) -> None:
             count, ids = counted(len(load.overruled), "correction"), ", ".join(load.overruled[:_NAMED_AT_MOST])
             say(f"{load.name}: {count} gave way to a new position in the file: {ids}")
         say(f"{load.name}: {_rows(load)}; {_changes(load) if load.collection else 'nothing stored'}.")
+        if load.corrected and not (load.unchanged or load.changed):
+            say(f"{load.name}: all its rows are new to {load.collection!r}. To correct another collection, use -c.")
 
 
 def report_rejections(load: "Load") -> None:
@@ -60,7 +62,7 @@ def _rows(load: "Load") -> str:
 def _changes(load: "Load") -> str:
     remedy = " (--sync removes them once no row is rejected)" if load.rejected else " (--sync removes them)"
     missing = " and removed" if load.removed else remedy if load.missing else ""
-    corrected = f", {counted(load.corrected, 'moved point')} taken as corrections" if load.corrected else ""
+    corrected = f", {counted(load.corrected, 'correction')} from moved points" if load.corrected else ""
     return (
         f"{load.added:,} added, {load.changed:,} changed, {load.unchanged:,} unchanged, "
         f"{load.missing:,} missing{missing}{corrected}"

@@ -54,7 +54,7 @@ def ignore(names: tuple[str, ...], collection: str | None, file: str | None, und
 
     listed = [*names, *(read_names(file) if file else ())]
     changed = counted(_places().ignore(listed, collection, ignored=not undo), "name")
-    say(f"No longer ignoring {changed}." if undo else f"Now ignoring {changed} more.")
+    say(f"No longer ignoring {changed}." if undo else f"Added {changed} to those that are ignored.")
 
 
 @command.command("list")

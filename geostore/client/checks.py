@@ -1,5 +1,6 @@
 """Checks of a caller's values, before anything is stored."""
 
+from contextlib import suppress
 from typing import Any
 
 from geostore.errors import InputError
@@ -26,8 +27,16 @@ def ids(given: Any) -> list[str]:
     return [text(str(id)) for id in ([given] if isinstance(given, str | int) else given)]
 
 
+def numbers(given: Any, count: int, shape: str) -> list[float]:
+    """`shape` says what they are, for the message."""
+    with suppress(TypeError, ValueError):
+        if not isinstance(given, str) and len(given) == count:
+            return list(map(float, given))
+    raise InputError(f"Give {shape} as numbers, not {given!r}.")
+
+
 def confinement(max_radius_km: float | None, within: str | None) -> None:
-    if max_radius_km is not None and not max_radius_km > 0:
+    if max_radius_km is not None and not numbers([max_radius_km], 1, "kilometres")[0] > 0:
         raise InputError("The largest radius must be a number of kilometres above 0.")
     if within is not None:
         from geostore.places.within import check_within
@@ -38,11 +47,11 @@ def confinement(max_radius_km: float | None, within: str | None) -> None:
 def export_filter(wanted: Filter) -> Filter:
     confinement(wanted.max_radius_km, None)
     if wanted.box:
-        west, south, east, north = wanted.box
+        west, south, east, north = numbers(wanted.box, 4, "a box's west, south, east and north")
         if not (-90 <= south <= north <= 90 and abs(west) <= 180 and abs(east) <= 180):
             raise InputError("A box is west,south,east,north in degrees, and its south is not above its north.")
     if wanted.near:
-        lat, lon, distance_km = wanted.near
+        lat, lon, distance_km = numbers(wanted.near, 3, "a latitude, a longitude and kilometres")
         if not (abs(lat) <= 90 and abs(lon) <= 180 and 0 <= distance_km < float("inf")):
             raise InputError("A distance filter is latitude,longitude,km, such as 48.85,2.35,50.")
     return wanted

@@ -66,6 +66,8 @@ class Client(FileMethods):
 
     def enqueue_many(self, collection: str, texts: Mapping[str, str], titles: Sequence[str] | None = None) -> int:
         """Add or update documents, given as texts by id. Returns how many were new or changed."""
+        if not isinstance(texts, Mapping):
+            raise InputError(f"Give the texts as a dict by id, not a {type(texts).__name__}.")
         ids, contents, headings = checks.ids(texts), checks.texts(texts.values()), checks.texts(titles or [])
         if headings and len(headings) != len(ids):
             raise InputError("Give one title for each text, or none.")
@@ -133,9 +135,10 @@ class Client(FileMethods):
     def correct(self, collection: str | None, id: str, lat: float, lon: float, author: str | None = None) -> bool:
         """Put a document at a position and make it an example. False if it was already corrected to there."""
         [id], author = checks.ids(id), checks.text(author or corrections.current_user())
+        lat, lon = checks.numbers((lat, lon), 2, "a latitude and a longitude")
         with self.session.connected() as connection:
             name = collections.named(connection, collection).name
-            return corrections.correct(connection, name, id, float(lat), float(lon), author)
+            return corrections.correct(connection, name, id, lat, lon, author)
 
     def undo_correction(self, collection: str | None, id: str) -> bool:
         """Take back a document's latest correction. False if it has none."""

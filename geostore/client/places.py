@@ -12,7 +12,6 @@ from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.jobs.load import Load
 from geostore.store import collections, places
-from geostore.store.database import Connection
 
 
 class Places:
@@ -39,10 +38,11 @@ class Places:
                 show(load.added, None)
 
         with self._session.connected() as connection, connection.transaction():
-            collection_id = _collection_id(connection, collection)
+            # Places may come before any document, so a new name makes a collection.
+            found = collections.ensure(connection, collection) if collection else collections.named(connection, None)
             with self._session.reporter.progress("Loading") as show:
-                stored = places.add(connection, collection_id, names(show))
-            places.publish(connection, collection_id, stored, path or f"data:{digest.hexdigest()[:16]}")
+                stored = places.add(connection, found.id, names(show))
+            places.publish(connection, found.id, stored, path or f"data:{digest.hexdigest()[:16]}")
         return load
 
     def remove(self, collection: str | None = None, path: str | None = None) -> int:
@@ -59,7 +59,7 @@ class Places:
         """Stop taking these names for places, or with `ignored=False` start again. Returns how many changed."""
         wanted = [name.strip() for name in checks.texts(names) if name.strip()]
         with self._session.connected() as connection, connection.transaction():
-            collection_id = _collection_id(connection, collection, may_be_new=ignored)
+            collection_id = collections.named(connection, collection).id
             return places.set_ignored(connection, collection_id, wanted, ignored)
 
     def describe(self, collection: str | None = None) -> dict[str, Any]:
@@ -69,11 +69,6 @@ class Places:
                 "files": places.files(connection, collection_id),
                 "ignored": places.ignored(connection, collection_id),
             }
-
-
-def _collection_id(connection: Connection, name: str | None, may_be_new: bool = True) -> int:
-    """Places may come before any document, so a new name makes a collection."""
-    return (collections.ensure(connection, name) if name and may_be_new else collections.named(connection, name)).id
 
 
 def _file_identity(source: Any) -> str | None:

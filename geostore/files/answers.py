@@ -84,6 +84,8 @@ class ReturnedAnswers:
                 own.lats[index], own.lons[index] = shape
             elif source == "predicted" and _is_copy(own.lats[index], own.lons[index], written):
                 own.lats[index] = own.lons[index] = None
+            elif source in ("predicted", "unlocated") and own.lats[index] is not None:
+                moved.add(index)  # typed into the row's own cells, which were empty
             if own.lats[index] is None:
                 echoed.add(index)
         return moved, echoed

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from geostore.errors import InputError
-from geostore.files.names import ID, ID_WORDS, known_count, rank
+from geostore.files.names import ID, ID_WORDS, PLACE, POSITION, TEXT, TITLE, known_count, rank
 from geostore.files.table import Batch, Table, distinct_names
 from geostore.files.values import is_blank
 
@@ -48,7 +48,7 @@ def grid_table(grid: Callable[[], Iterator[Batch]], detail: str, blank: str | No
         raise InputError("it is empty")
     start = header_index(sample)
     header = list(sample[start])
-    if _is_data(header):
+    if _is_data(header) or _is_first_of_a_list(header, sample[start + 1 :]):
         header, start = [blank] * len(header), start - 1
     elif _has_row_names(header, sample[start + 1 :]):
         header.insert(0, blank)
@@ -77,6 +77,15 @@ def _is_data(row: Sequence[Any]) -> bool:
     has_fraction = any(_FRACTION.fullmatch(str(cell)) for cell in row)
     is_question = any(str(cell).rstrip().endswith(("?", ":")) for cell in sentences)
     return not known_count(row) and (has_fraction or bool(sentences and has_only_numbers_beside and not is_question))
+
+
+def _is_first_of_a_list(row: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
+    """In a single column, what is taken for a header would be lost, so it must look like one."""
+    if len(row) > 1 or any(len(_filled(other)) > 1 for other in below):
+        return False
+    name, texts = str(row[0]), [str(cell) for other in below for cell in _filled(other)]
+    is_known = len(name.split()) < 3 and rank(name, ID + TITLE + TEXT + PLACE + POSITION) is not None
+    return not (is_known or (len(name.split()) == 1 and sum(" " in text for text in texts) > len(texts) / 2))
 
 
 def _has_row_names(header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> bool:

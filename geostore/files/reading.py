@@ -52,6 +52,8 @@ def open_sources(
 ) -> Iterator[list[Source]]:
     """Several inputs under one set of options. A column that an option names may be missing from all but one."""
     options = options or ReadOptions()
+    if not isinstance(options, ReadOptions):
+        raise InputError('Give the options as a geostore.files.options.ReadOptions, such as ReadOptions(id="code").')
     with ExitStack() as cleanup:
         with reporting_to(advance):
             opened = [cleanup.enter_context(open_table(what, options)) for what in inputs]

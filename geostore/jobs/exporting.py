@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from geostore.files.rows import OutputRow
+from geostore.files.values import as_text
 from geostore.jobs import cells
 from geostore.store import results, sources
 from geostore.store.collections import Collection
@@ -37,7 +38,10 @@ def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[
 
 
 def of_collection(connection: Connection, collection: Collection, wanted: results.Filter) -> tuple[list[str], Batches]:
-    """Each document once: those of each source in its order, then the rest. With no filter, rejected rows too."""
+    """Each document once: those of each source in its order, then the rest.
+
+    With no filter, rejected rows too, unless a document has their id or an earlier source had the same row.
+    """
     source_ids = list(sources.identities(connection, collection.id))
     columns = _all_columns(connection, source_ids)
     if not columns or results.any_without_source(connection, collection.id):
@@ -45,16 +49,18 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
 
     def batches() -> Batches:
         remaining = _KeySet(results.matching_keys(connection, collection, wanted))
+        first_source_of: dict[int, int] = {}  # by the hash of a rejected row
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
             for keys, loose in sources.pages(connection, source_id):
                 stored = results.with_documents(connection, remaining.take(keys))
-                rejected = {slot: row for slot, row in loose.items() if row.problem and wanted == results.Filter()}
-                yield [
-                    _row(columns, stored[key]) if key else _loose_row(columns, own_columns, rejected[slot], None)
-                    for slot, key in enumerate(keys)
-                    if key in stored or slot in rejected
-                ]
+                rows = {slot: _row(columns, stored[key]) for slot, key in enumerate(keys) if key in stored}
+                for slot, row in loose.items() if wanted == results.Filter() else ():
+                    rejected = _loose_row(columns, own_columns, row, None)
+                    content = hash(tuple(map(as_text, rejected.values)))
+                    if row.key is None and first_source_of.setdefault(content, source_id) == source_id:
+                        rows[slot] = rejected
+                yield [rows[slot] for slot in sorted(rows)]
         rest = remaining.rest()
         for start in range(0, len(rest), _BATCH_ROWS):
             stored = results.with_documents(connection, rest[start : start + _BATCH_ROWS].tolist())

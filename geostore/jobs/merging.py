@@ -67,8 +67,8 @@ class Merger:
             return document.key
         is_own, is_same = stored.source_id == self._claim.source_id, stored[CONTENT] == document[CONTENT]
         if not (is_own or is_same or self._claim.update):
-            reason = f"its id {stored.id!r} belongs to a different document from another source: --update replaces it"
-            return self._reject(page, slot, row, reason)
+            reason = f"another source has the id {stored.id!r} with another text or position: --update replaces it"
+            return self._reject(page, slot, row, reason, stored.key)
         if is_same and (stored[-2:] == document[-2:] or not (is_own or self._claim.update)):
             self._load.unchanged += 1
             if not is_own:
@@ -92,7 +92,7 @@ class Merger:
                 return document._replace(lat=stored.lat, lon=stored.lon)
         return document
 
-    def _reject(self, page: Page, slot: int, row: Row, reason: str) -> int:
+    def _reject(self, page: Page, slot: int, row: Row, reason: str, rival_key: int | None = None) -> int:
         self._load.reject(row.line, reason)
-        page.loose.append(sources.LooseRow(slot, None, row.line, orjson.dumps(row.values), reason))
+        page.loose.append(sources.LooseRow(slot, rival_key, row.line, orjson.dumps(row.values), reason))
         return 0

@@ -19,6 +19,8 @@ def parse_within(text: str) -> list[Box | str]:
 
 def check_within(text: str) -> None:
     """Refuse a bad box, or a name that the gazetteer lacks."""
+    if not isinstance(text, str):
+        raise InputError(f'Give `within` as one string, such as "FR,DE" or "-10,35,30,60", not {text!r}.')
     for condition in parse_within(text):
         if isinstance(condition, str):
             from geostore.places.confinement import areas_named

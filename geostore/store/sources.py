@@ -24,7 +24,7 @@ _LOOSE_TYPES = {
 
 class LooseRow(NamedTuple):
     slot: int  # its place in the page
-    key: int | None
+    key: int | None  # of the document that has its id, with which it is removed
     line: int
     cells: Any
     problem: str | None

@@ -127,3 +127,18 @@ def test_any_cell_survives_however_the_chunks_fall(saved, read, monkeypatch, not
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([["id", "text", "other"], *rows])
     assert read(saved(text.getvalue())).values == rows
+
+
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [
+        ("text", True),
+        ("Incident description", True),
+        ("Meldung", True),
+        ("Flood in Leeds", False),
+        ("Oslo, Norway", False),
+    ],
+)
+def test_a_single_column_loses_no_row_to_a_header(first, is_header, saved, read):
+    rows = read(saved(f'"{first}"\nFire in York\nStorm in Hull\n')).rows
+    assert [row.title or row.text for row in rows] == [first, "Fire in York", "Storm in Hull"][is_header:]

@@ -90,3 +90,4 @@ def test_the_shell_completes_commands_and_options(run_geostore):
 
     assert completions("geostore geo") == ["plain,geocode"]
     assert completions("geostore train --fu") == ["plain,--full"]
+    assert completions("geostore train --preset kdtree-k") == ["plain,kdtree-kl"]

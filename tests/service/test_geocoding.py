@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks import villages
+from geostore import GeostoreError
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "field-notes.csv"
 
@@ -129,3 +130,37 @@ def test_check_finds_a_lost_minus_sign(run_geostore, read_csv, client, write_csv
     rows = ["a,The opera house in Sydney in Australia,33.86,151.21", "b,The harbour of Oslo in Norway,59.91,10.75"]
     client.add(write_csv("a.csv", "id,text,lat,lon", *rows), collection=name)
     assert [row["id"] for row in read_csv(run_geostore("check", "-c", name).stdout)] == ["a"]
+
+
+def test_an_output_filled_in_by_hand_corrects_its_rows_and_repeats_none(client, name, write_csv, read_csv, tmp_path):
+    rows = '1,"Fire in Lyon, France",45.76,4.83', "2,Storm in Cork,,", "3,Snow in Oslo,,", "4,,,"
+    original, output = write_csv("b.csv", "id,text,lat,lon", *rows), tmp_path / "out.csv"
+    client.write(client.geocode(original, collection=name), output)
+    output.write_text(output.read_text().replace("Cork,,", "Cork,51.8,-8.3").replace("Snow in", "Hail in"))
+    [load] = client.add(output, collection=name)
+    assert (load.corrected, load.rejected) == (1, 2)
+    assert client.geocode(original, collection=name).loads[0].rejected == 1
+
+    def exported():
+        client.export(name, tmp_path / "all.csv")
+        return [(row["id"], row["geo_source"]) for row in read_csv((tmp_path / "all.csv").read_text())]
+
+    assert exported() == [("1", "given"), ("2", "given"), ("3", "predicted"), ("4", "rejected")]
+    client.remove(name, ["3"])
+    assert [id for id, _ in exported()] == ["1", "2", "4"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda client: client.locate("Paris", within=["US"]),
+        lambda client: client.locate("Paris", max_radius_km="far"),
+        lambda client: client.export("any", box="-10,35,30,60"),
+        lambda client: client.add([{"text": "Oslo"}], options={"text": "text"}),
+        lambda client: client.enqueue_many("any", ["Oslo"]),
+        lambda client: client.correct("any", "5", None, None),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_told_the_right_one(idle, call):
+    with pytest.raises(GeostoreError, match="^Give "):
+        call(idle)
