@@ -51,7 +51,7 @@ class _Announcer(event.Listener):
 
 @cache
 def _announce() -> None:
-    _log.warning("Compiling the engine's kernels into %s. That takes up to half a minute, once.", _CACHE)
+    _log.warning("Compiling kernels that are not yet in %s. That can take half a minute.", _CACHE)
 
 
 event.register("numba:compile", _Announcer())

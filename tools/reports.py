@@ -14,6 +14,8 @@ from geostore.grids.sphere import EARTH_KM, arc_km, lat_lon
 from geostore.places.gazetteer import built_in
 from geostore.places.spellings import COUNTRIES_THAT_ABBREVIATE, PRESS_ABBREVIATIONS
 from geostore.places.tables import PRIMARY, TOWN
+from geostore.text.hashing import find_all
+from geostore.text.tokens import phrase_keys
 
 PHRASES = {
     "in {town}, {region}": 4,
@@ -23,7 +25,7 @@ PHRASES = {
     "in {town}": 1,
     "{bearing} of {town}, {region}": 2,
     "{bearing} of {town}": 1,
-    "in {unlisted}, {region}": 1.5,
+    "in {unlisted}, {region}": 2.5,
     "in {unlisted}, {country}": 0.5,
     "in {region}": 1,
     "in {country}": 2,
@@ -32,6 +34,7 @@ PHRASES = {
 COMPASS = "north northeast east southeast south southwest west northwest"
 FARTHEST_TOWN_KM = 40
 FOREIGN_SHARE = 0.3  # of reports whose vowels are shuffled, which stands in for a language that was never seen
+CAREFUL_SHARE = 0.85  # of writers who add the region to a town whose name would be taken for another
 DECOY_SHARE = 0.25  # of reports with a word or a person whose name happens to be a town's
 BARE_SHARE = 0.1  # of reports that are nothing but the place
 
@@ -43,19 +46,19 @@ def namesake(rng: np.random.Generator) -> np.ndarray:
 
 def city(rng: np.random.Generator) -> np.ndarray:
     """A position in a town that is drawn by its population, since most news is from large ones."""
-    return _near(*_towns_by_population(), rng, spread_km=2.5)
+    return _near(*_towns_by_population(1), rng, spread_km=2.5)
 
 
 def report(filler: str, point: np.ndarray, qualified: bool, rng: np.random.Generator) -> str:
     """With `qualified`, it names the town and then its region or country."""
-    gazetteer = built_in()
-    weights = np.array([weight * ("," in phrase or not qualified) for phrase, weight in PHRASES.items()])
-    phrase = rng.choice(list(PHRASES), p=weights / weights.sum())
+    gazetteer, phrase = built_in(), _phrase(qualified, rng)
     nudged = point + rng.normal(0, 0.002, 3) * ("bearing" in phrase)  # so that the town is not always the nearest
     town = gazetteer.nearest(nudged[None])[0][0]
     name, region, code = gazetteer.labels(np.array([town, *gazetteer.places.areas[town, 1:]]))
     if not (name and region and code) or arc_km(gazetteer.places.points[town], point) > FARTHEST_TOWN_KM:
         return filler
+    if phrase.endswith("{town}") and _has_better_known_namesake(name, point) and rng.random() < CAREFUL_SHARE:
+        phrase += ", {region}"
     if "," in phrase and (code, region) in _abbreviations() and rng.random() < 0.7:
         region = rng.choice(_abbreviations()[code, region])
     country, bearing = Locale("en").territories[code], _bearing(gazetteer.places.points[town], point, rng)
@@ -74,19 +77,32 @@ def report(filler: str, point: np.ndarray, qualified: bool, rng: np.random.Gener
     return " ".join(words)
 
 
+def _phrase(qualified: bool, rng: np.random.Generator) -> str:
+    weights = np.array([weight * ("," in phrase or not qualified) for phrase, weight in PHRASES.items()])
+    return rng.choice(list(PHRASES), p=weights / weights.sum())
+
+
+def _has_better_known_namesake(name: str, point: np.ndarray) -> bool:
+    names, places = built_in().names, built_in().places
+    number = find_all(names.table, phrase_keys([name]))[0]
+    return number >= 0 and arc_km(places.points[names.places[names.starts[number]]], point) > 5 * FARTHEST_TOWN_KM
+
+
 def _near(towns: np.ndarray, cumulative: np.ndarray, rng: np.random.Generator, spread_km: float) -> np.ndarray:
     town = towns[np.searchsorted(cumulative, rng.random())]
     return built_in().places.points[town] + rng.normal(0, spread_km / EARTH_KM, 3)
 
 
 def _any_town(rng: np.random.Generator) -> str:
-    return built_in().labels(rng.choice(_towns_by_population()[0], 1))[0].split()[0]
+    """The first word of its name. Large towns come up more often, but most are small."""
+    towns, cumulative = _towns_by_population(0.5)
+    return built_in().labels(towns[np.searchsorted(cumulative, rng.random(1))])[0].split()[0]
 
 
 @cache
-def _towns_by_population() -> tuple[np.ndarray, np.ndarray]:
+def _towns_by_population(power: float) -> tuple[np.ndarray, np.ndarray]:
     towns = np.flatnonzero(built_in().places.kinds == TOWN)
-    people = np.cumsum(10.0 ** built_in().places.log_population[towns].astype(float))
+    people = np.cumsum(10.0 ** (power * built_in().places.log_population[towns].astype(float)))
     return towns, people / people[-1]
 
 

@@ -37,6 +37,7 @@ EVERY_NAME = 2**60  # as `plenty`
 
 _LONGEST_ABBREVIATION = 5  # bytes
 _DISTINCTIVE_LOG_POPULATION = 4.3
+_INSIDE_NAMES = (ord("("), ord("/"))  # as in "Frankfurt (Oder)"
 _LOOK_AHEAD = 12
 
 
@@ -69,7 +70,7 @@ def _longest_name(tokens: Tokens, names: Names, t: int, end: int) -> tuple[int, 
     for last in range(t, end):
         flags = tokens.flags[last]
         if last > t:
-            if not flags & JOINED:
+            if not flags & JOINED and tokens.data[tokens.spans[last, 0] - 1] not in _INSIDE_NAMES:
                 break
             key = join(key, tokens.keys[last])
         entry = find(names.table, key)

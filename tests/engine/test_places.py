@@ -24,6 +24,7 @@ CASES = [
     ("NAIROBI (Reuters) - Police closed several roads on Tuesday, officials said.", (-1.28, 36.82)),
     ("FLOODS HIT KATHMANDU AFTER HEAVY RAIN", KATHMANDU),
     ("floods hit kathmandu after heavy rain", KATHMANDU),
+    ("Hochwasser in Frankfurt (Oder)", (52.35, 14.55)),
     ("A market in São Paulo", SAO_PAULO),
     ("A market in Sao Paulo", SAO_PAULO),
     ("Reading the report, Victoria Hamilton said the nice weather helped the harvest near Mombasa.", (-4.05, 39.66)),
@@ -85,6 +86,8 @@ def test_every_landform_is_on_the_globe():
     [
         "xqzt vvbnm",
         "Lorem ipsum dolor sit amet",
+        "The meeting was postponed until next week.",
+        "Please call me back tomorrow",
         "the and of",
         "12345 678",
         "we had a split and a bath",

@@ -57,7 +57,7 @@ def cue_keys(tokens: Tokens, mentions: Mentions) -> np.ndarray:
                 tokens.keys[last + 1] if after & JOINED else np.uint64(1 + (after & AFTER_COMMA)), np.uint64(12)
             )
             size = int(log_population) if kind == TOWN else 8 + kind
-            shape = (size * 4 + min(last - first, 3)) * 4 + form
+            shape = ((size * 4 + min(last - first, 3)) * 4 + form) * 2 + (tokens.flags[last] & CAPITAL)
             keys[m, 3] = join(np.uint64(shape), np.uint64(13 + (flags & (CAPITAL | UNCASED | UNSPACED))))
     return keys
 

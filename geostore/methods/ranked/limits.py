@@ -7,7 +7,7 @@ from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.sources import Hearing
 from geostore.places.tables import COUNTRY, Places
 
-_CHANCE_RADIUS_KM, _FIRM_WEIGHT = 2000.0, 0.45
+_CHANCE_RADIUS_KM, _FIRM_WEIGHT, _FIRM_MENTION = 2000.0, 0.45, 0.5
 _FIRMNESS_OF_WIDE_NAMES = 2.0  # those of countries, continents and landforms are seldom words
 _BORDER_EXTENTS = 1.3  # how far a country's border is from its middle, in the extent that holds most of its towns
 
@@ -20,8 +20,10 @@ def is_chance(hearing: Hearing, places: Places, radius_km: np.ndarray) -> np.nda
     is_area = (weights > 0) & (e.SOURCE_OF == e.AREAS)
     areas = hearing.readings.places[evidence.links[rows, :, e.ORIGIN][is_area]]
     weights[is_area] *= np.where(places.kinds[areas] >= COUNTRY, _FIRMNESS_OF_WIDE_NAMES, 1)
-    by_source = np.add.reduceat(weights, e.OFFSETS[:-1], axis=1)
-    return rows[by_source[:, [e.TOWNS, e.AREAS]].max(axis=1) < _FIRM_WEIGHT]
+    firmest = np.add.reduceat(weights, e.OFFSETS[:-1], axis=1)[:, [e.TOWNS, e.AREAS]].max(axis=1)
+    # A name such as Springfield is firm though none of its many places is.
+    trusted = np.append(0, np.cumsum(hearing.mention_weights[:, 0] >= _FIRM_MENTION))
+    return rows[(firmest < _FIRM_WEIGHT) & (np.diff(trusted[hearing.mentions.starts])[rows] == 0)]
 
 
 def lone_country_reach_km(hearing: Hearing, places: Places, points: np.ndarray) -> np.ndarray:

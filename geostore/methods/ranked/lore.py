@@ -14,10 +14,11 @@ from geostore.places.mentions import Mentions
 from geostore.places.tables import OWN, read_profile
 from geostore.text.hashing import expect, find
 from geostore.text.terms import Counts
-from geostore.text.tokens import Tokens
+from geostore.text.tokens import CAPITAL, Tokens
 
 FEWEST_ARTICLES = 3  # that a term must be in, so that it is knowledge and not one article's memory
 
+_WELL_ATTESTED = np.log(15) / 4  # in small letters, a term from fewer articles is more likely an everyday word
 _LOOK_AHEAD = 12
 
 
@@ -48,6 +49,7 @@ def rare_terms(
 @kernel
 def add_lore(
     evidence: e.Evidence,
+    tokens: Tokens,
     terms: Counts,
     rare: np.ndarray,
     table: np.ndarray,
@@ -63,7 +65,8 @@ def add_lore(
             expect(table, terms.keys[rare[min(at + _LOOK_AHEAD, size - 1)]])
             j, at = rare[at], at + 1
             term = find(table, terms.keys[j])
-            if term >= 0 and allowed[term]:
+            is_capitalised = tokens.flags[terms.tokens[j, 0]] & CAPITAL > 0
+            if term >= 0 and allowed[term] and (is_capitalised or measures[term, 2] >= _WELL_ATTESTED):
                 count = offer(scores, best, count, measures[term, 0] * terms.counts[j] / (terms.counts[j] + 1), j)
         for i in range(count):
             term = find(table, terms.keys[best[i]])

@@ -37,6 +37,7 @@ class Hearing(NamedTuple):
     vectors: Rows
     similar: Similar
     mentions: Mentions
+    mention_weights: np.ndarray
     readings: Readings
     reading_weights: np.ndarray
 
@@ -77,7 +78,7 @@ class Sources:
         if "lore" not in self._without:
             rare = rare_terms(tokens, mentions, terms, numbers, self.learnt.encoder.lexicon.frequencies)
             allowed = self._inside(confinement)[2] if confinement else self._lore_allowed
-            add_lore(evidence, terms, rare, self._lore_table, self._lore_measures, allowed, self._lore)
+            add_lore(evidence, tokens, terms, rare, self._lore_table, self._lore_measures, allowed, self._lore)
         weights = probabilities(self.mention_model, features) * ("places" not in self._without)
         if places.kinds[-1] == OWN:
             listed = places.kinds[names.places[names.starts[mentions.names]]] == OWN
@@ -91,7 +92,7 @@ class Sources:
             e.add_bearings(evidence, readings, bearings)
         if len(self._home.points) and (not confinement or confinement.holds(*self._home)[0]):
             e.add_home(evidence, self._home, self._home_extent_km)
-        return Hearing(evidence, vectors, similar, mentions, readings, weights)
+        return Hearing(evidence, vectors, similar, mentions, context.weights, readings, weights)
 
     def mentions(self, tokens: Tokens, plenty: int = PLENTY_OF_MENTIONS) -> tuple[Mentions, np.ndarray, np.ndarray]:
         """The place names in the texts, with their bearings and their features."""

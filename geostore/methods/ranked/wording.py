@@ -15,8 +15,8 @@ from geostore.text.tokens import Tokens
 
 MENTION = input_record(
     "population meanings county region country continent landform alternate derived abbreviated nationality",
-    "several_words length uncased uncased_length left_small opens_sentence in_title is_title very_early early",
-    "after_capital before_capital qualifies is_qualified order mentions text_length",
+    "several_words length uncased uncased_length left_small ends_small opens_sentence in_title is_title",
+    "very_early early after_capital before_capital qualifies is_qualified order mentions text_length",
     "repeats outshone has_bearing has_distance uncased_population uncased_trust",
     trust=3 * CUES,
 )
@@ -65,6 +65,7 @@ def _describe_use(row: Any, tokens: Tokens, mentions: Mentions, text: int, m: in
     row.uncased = flags & flag.UNCASED != 0
     row.uncased_length = row.uncased * row.length
     row.left_small = row.uncased * (tokens.flags[begin] & flag.CAPITAL != 0)  # by a writer who does use capitals
+    row.ends_small = flags & flag.CAPITAL != 0 and not tokens.flags[last] & flag.CAPITAL  # as "The meeting" does
     row.opens_sentence = flags & flag.OPENS_SENTENCE != 0 and words == 1
     row.in_title, row.is_title = flags & flag.IN_FIRST_LINE != 0, first == begin and not after & flag.JOINED
     row.very_early, row.early = 1 / (1 + (first - begin) / 8), 1 / (1 + (first - begin) / 80)
