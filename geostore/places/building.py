@@ -33,7 +33,6 @@ _LANGUAGES = (
     "ar fa he hi bn th zh zh_Hant ja ko"
 )
 _SOUTH_AMERICA = "AR BO BR CL CO EC FK GF GY PE PY SR UY VE"
-_UNCOUNTED_PEOPLE = 300  # added to every town, since many have a population of 0 in the data
 _PROMINENT_PEOPLE = 100_000  # a town this large gets inflected names
 _LANDFORM_PEOPLE = 1_000_000  # against its namesakes, a landform counts as a city of this size
 
@@ -183,5 +182,5 @@ def _add_towns(builder: _Builder, countries: dict[str, int], subdivisions: dict[
         if town.population >= _PROMINENT_PEOPLE:
             builder.name(place, t.DERIVED, spellings.derived(town.name, spellings.TOWN_ENDINGS))
             builder.name(place, t.PRIMARY, (case for name in others for case in spellings.in_other_cases(name)))
-        rows.append((town.lat, town.lng, town.population + _UNCOUNTED_PEOPLE, 0))
+        rows.append((town.lat, town.lng, town.population + t.UNCOUNTED_PEOPLE, 0))
     return np.array(rows)

@@ -21,10 +21,11 @@ def with_own_places(
     old, index = gazetteer.places, gazetteer.names
     points = unit_vectors(np.asarray(lat, float), np.asarray(lon, float)).astype(np.float32)
     label_ends, labels = pack_texts(names)
+    added_people = _LEAST_POPULATION * own_standing(len(names)) + t.UNCOUNTED_PEOPLE
     new = t.Places(
         points,
         np.full(len(names), t.OWN, np.uint8),
-        np.log10(np.asarray(population, np.float32) + np.float32(_LEAST_POPULATION * own_standing(len(names)) + 300)),
+        np.log10(np.asarray(population, np.float32) + np.float32(added_people)),
         np.zeros(len(names), np.float32),
         gazetteer.areas_at(points),
         np.full(len(names), t.NOWHERE, np.int32),

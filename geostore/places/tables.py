@@ -17,6 +17,7 @@ PRIMARY, ALTERNATE, DERIVED, ABBREVIATED = range(4)
 NOWHERE = 0  # the place that stands for an unknown area
 ABBREVIATION_KEY = np.uint64(0x5BD1E995C6A4A793)  # keeps "OR" for Oregon apart from the word
 MOST_PLACES_A_NAME = 40
+UNCOUNTED_PEOPLE = 300  # added to every town and own place, since many have a population of 0 in the data
 
 # A name's entry in the table is its number, and above it a profile, so that one look-up says all that a mention needs.
 PROFILE_SHIFT = 32

@@ -20,10 +20,8 @@ def settings(request):
     return choose_settings(request.param, held_out=400)
 
 
-def examples_of(texts, positions, keys=None, revisions=None):
-    keys = np.arange(len(texts)) if keys is None else np.array(keys)
-    revisions = np.zeros_like(keys) if revisions is None else revisions
-    return Examples(keys, revisions, texts, *np.array(positions, float).T, np.zeros(len(keys)), keys < 0)
+def examples_of(texts, positions, **columns):
+    return Examples.numbered(texts, *np.array(positions, float).T, 0)._replace(**columns)
 
 
 def train(settings, examples, workspace=None, **options):

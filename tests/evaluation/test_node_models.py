@@ -85,10 +85,12 @@ def test_a_case_worked_out_by_hand(kind):
     np.testing.assert_allclose(np.exp(product_scores(kind, settings, texts, "b")) * shared_by_both, expected, rtol=3e-3)
 
 
-@pytest.mark.parametrize(("kind", "order"), [("characters", 3), ("characters", 8), ("tokens", 2)])
+@pytest.mark.parametrize(
+    ("kind", "order", "tolerance"), [("characters", 3, 0.03), ("characters", 8, 0.1), ("tokens", 2, 0.03)]
+)
 @given(texts=children, text=sequences, shared_above=st.integers(0, 3), smoothing=st.sampled_from([0.5, 1.0, 6.0]))
 def test_the_weights_add_up_to_a_model_whose_probabilities_sum_to_one(
-    kind, order, texts, text, shared_above, smoothing
+    kind, order, tolerance, texts, text, shared_above, smoothing
 ):
     settings = Settings(order=order, shared_above=shared_above, smoothing=smoothing)
     textbook, known = Textbook(settings, texts), [*"abcé", END]
@@ -97,7 +99,7 @@ def test_the_weights_add_up_to_a_model_whose_probabilities_sum_to_one(
             unknown = textbook.probability(child, context, "z") * (1 / textbook.uniform - len(known))
             assert sum(textbook.probability(child, context, symbol) for symbol in known) + unknown == pytest.approx(1)
     expected, scores = textbook.log_probabilities(text), product_scores(kind, settings, texts, text)
-    np.testing.assert_allclose(scores - scores[0], expected - expected[0], atol=0.1)
+    np.testing.assert_allclose(scores - scores[0], expected - expected[0], atol=tolerance)
 
 
 def test_characters_are_code_points():
