@@ -1,4 +1,4 @@
-"""Runs the migrations on the connection that `geostore.store.schema.migrate` hands over."""
+"""Runs the migrations on the connection that `geostore.store.server.schema.migrate` hands over."""
 
 from alembic import context
 

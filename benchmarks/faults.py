@@ -28,7 +28,7 @@ from benchmarks import villages
 from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table
 from geostore import Client, embedded
-from geostore.store import schema
+from geostore.store.server import schema
 from workers.app import create_app
 
 FAULTS = ("worker process", "whole worker", "command", "PostgreSQL", "Redis flushed", "Redis killed")

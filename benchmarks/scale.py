@@ -12,9 +12,9 @@ from benchmarks import villages
 from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table, timed
 from benchmarks.usage import Usage
+from geostore.gazetteer.gazetteer import built_in
+from geostore.gazetteer.records import REGION
 from geostore.grids.sphere import lat_lon
-from geostore.places.gazetteer import built_in
-from geostore.places.tables import REGION
 
 WORDS, LOCAL_WORDS, LETTERS, BATCH = 400, 30, 6, 5000
 

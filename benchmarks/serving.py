@@ -22,7 +22,7 @@ import orjson
 from benchmarks.corpora import read_corpus
 from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table, timed
-from geostore.jobs.active_model import active_model
+from geostore.jobs.geocoding.active_model import active_model
 from geostore.store import collections
 
 COLLECTION = "corpus"

@@ -15,8 +15,8 @@ from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table, timed
 from geostore import embedded
 from geostore.embedded import programs
-from geostore.store import text_index
-from geostore.store.database import Connection, value
+from geostore.store.documents import text_index
+from geostore.store.server.database import Connection, value
 
 # A tenth lies evenly on the globe, and the rest around 2,000 towns of very unequal size, most of them in Europe.
 FILL = """

@@ -1,6 +1,7 @@
 """How kernels are compiled and cached."""
 
 import logging
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -14,9 +15,7 @@ from geostore.caches import versioned_folder
 # Free to reorder arithmetic, which lets loops vectorise, but NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 _OPTIONS: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
-# numba checks only a kernel's own file, though it inlines functions and constants from the others.
-_ENGINE = (f"geostore/{name}" for name in ("compiling.py", "kernels.py", "grids", "methods", "places", "text"))
-_CACHE = versioned_folder("kernels", config.fingerprint(*_ENGINE, suffixes=(".py",)))
+_IMPORT = re.compile(r"^from (geostore[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _kernels: list[Any] = []
 _log = logging.getLogger(__name__)
 
@@ -28,12 +27,34 @@ part: Any = numba.njit(**_OPTIONS, **_INLINED)
 def kernel(function: Callable[..., Any]) -> Any:
     """numba has one setting for the whole process's cache, which it reads here, so it is only borrowed."""
     settings: Any = numba.config
-    usual, settings.CACHE_DIR = settings.CACHE_DIR, str(_CACHE)
+    usual, settings.CACHE_DIR = settings.CACHE_DIR, _cache_folder(function.__module__)
     try:
         _kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     finally:
         settings.CACHE_DIR = usual
     return _kernels[-1]
+
+
+@cache
+def _cache_folder(module: str) -> str:
+    """numba checks only a kernel's own file, though it inlines functions and constants from those that it imports."""
+    files, waiting = set(), _files_of([module])
+    while waiting:
+        files |= waiting
+        waiting = set().union(*map(_imported_files, waiting)) - files
+    return str(versioned_folder("kernels", config.fingerprint(*sorted(files))))
+
+
+@cache
+def _imported_files(file: str) -> set[str]:
+    imports = _IMPORT.findall((config.INSTALL_ROOT / file).read_text("utf-8"))
+    members = [f"{module}.{name}" for module, names in imports for name in re.findall(r"\w+", names)]
+    return _files_of([module for module, _ in imports] + members)
+
+
+def _files_of(modules: list[str]) -> set[str]:
+    files = (module.replace(".", "/") + ending for module in modules for ending in (".py", "/__init__.py"))
+    return {file for file in files if (config.INSTALL_ROOT / file).is_file()}
 
 
 def kernels_ready() -> int:
@@ -51,7 +72,7 @@ class _Announcer(event.Listener):
 
 @cache
 def _announce() -> None:
-    _log.warning("Compiling kernels that are not yet in %s. That can take half a minute.", _CACHE)
+    _log.warning("Compiling kernels that are not yet in %s. That can take half a minute.", config.cache_dir())
 
 
 event.register("numba:compile", _Announcer())

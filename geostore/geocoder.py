@@ -12,13 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
 from geostore.errors import InputError
+from geostore.gazetteer.within import check_within
 from geostore.grids.sphere import errors_km, lat_lon
-from geostore.methods.memory import train_model
 from geostore.methods.model import Answers
 from geostore.methods.settings import choose_settings
-from geostore.methods.training import summary
-from geostore.methods.workspace import Examples
-from geostore.places.within import check_within
+from geostore.methods.training.in_memory import train_model
+from geostore.methods.training.steps import summary
+from geostore.methods.training.workspace import Examples
 
 _TEXTS_A_THREAD = 512
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from geostore.files.options import ReadOptions
 from geostore.files.reading import open_source
+from geostore.gazetteer.gazetteer import built_in
+from geostore.gazetteer.records import COUNTRY
 from geostore.grids.sphere import EARTH_KM, lat_lon, unit_vectors
-from geostore.places.gazetteer import built_in
-from geostore.places.mentions import EVERY_NAME, find_mentions
-from geostore.places.tables import COUNTRY
+from geostore.mentions.matching import EVERY_NAME, find_mentions
 from geostore.text.tokens import CAPITAL, Tokens, tokenise
 from tools.reports import city, namesake, report
 

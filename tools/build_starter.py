@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from geostore.arrays import Arrays, flatten, pack
-from geostore.methods.folds import joined
+from geostore.gazetteer.gazetteer import built_in
 from geostore.methods.method import COVERAGE, HeldOut
 from geostore.methods.ranked import cues
 from geostore.methods.ranked.candidates import FEATURES
@@ -23,7 +23,7 @@ from geostore.methods.ranked.network import Network, Schedule, as_inputs, fit, r
 from geostore.methods.ranked.ranker import beliefs_reached, believe, fit_ranker
 from geostore.methods.ranked.reading_inputs import READING
 from geostore.methods.ranked.wording import MENTION
-from geostore.places.gazetteer import built_in
+from geostore.methods.training.folds import joined
 from geostore.text.tokens import tokenise
 from geostore.text.vectors import stack
 from tools.articles import Articles, Style, balanced_order, read_articles, restyle

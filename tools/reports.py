@@ -10,10 +10,11 @@ import numpy as np
 import pycountry
 from babel import Locale
 
+from geostore.gazetteer.gazetteer import built_in
+from geostore.gazetteer.name_index import PRIMARY
+from geostore.gazetteer.records import TOWN
+from geostore.gazetteer.spellings import COUNTRIES_THAT_ABBREVIATE, PRESS_ABBREVIATIONS
 from geostore.grids.sphere import EARTH_KM, arc_km, lat_lon
-from geostore.places.gazetteer import built_in
-from geostore.places.spellings import COUNTRIES_THAT_ABBREVIATE, PRESS_ABBREVIATIONS
-from geostore.places.tables import PRIMARY, TOWN
 from geostore.text.hashing import find_all
 from geostore.text.tokens import phrase_keys
 

@@ -14,10 +14,11 @@ from celery.exceptions import SecurityWarning
 
 from geostore import config
 from geostore.errors import GeostoreError
-from geostore.jobs.shifts import Shift
-from geostore.store import broker, leases, schema
-from geostore.store.database import connect, explain
-from geostore.store.workers import Worker
+from geostore.jobs.lease_loop import LeaseLoop
+from geostore.store.queue import leases
+from geostore.store.queue.workers import Worker
+from geostore.store.server import broker, schema
+from geostore.store.server.database import connect, explain
 from workers.app import create_app
 from workers.dispatcher import Dispatcher
 
@@ -33,7 +34,7 @@ def run() -> None:
         schema.check(connection)
         app = create_app(redis_url, schema.store_id(connection))
     worker = Worker(uuid4(), socket.gethostname(), os.getpid(), config.worker_processes(), config.code_version())
-    app.shift = Shift(database_url, worker.id)
+    app.lease_loop = LeaseLoop(database_url, worker.id)
     dispatcher = Dispatcher(app, database_url, worker)
     schedule = beat.EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler")
 

@@ -14,8 +14,11 @@ from kombu.exceptions import OperationalError as BrokerError
 from geostore.compiling import kernels_ready
 from geostore.errors import GeostoreError
 from geostore.jobs import sweeping
-from geostore.store import claims, leases, requests, schema, trainings, watches, workers
-from geostore.store.database import WORK_CHANNEL, Connection, connect, wake_workers
+from geostore.store.documents import watches
+from geostore.store.models import trainings
+from geostore.store.queue import claims, leases, requests, workers
+from geostore.store.server import schema
+from geostore.store.server.database import WORK_CHANNEL, Connection, connect, wake_workers
 
 _POLL_S = 0.5
 _DEAF_POLL_S = 0.1  # where notifications do not arrive, as through PgBouncer

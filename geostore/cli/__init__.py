@@ -37,7 +37,7 @@ class _Commands(click.Group):
         except Exception as error:
             if "psycopg" not in sys.modules or not isinstance(error, sys.modules["psycopg"].Error):
                 raise
-            from geostore.store.database import explain
+            from geostore.store.server.database import explain
 
             raise click.ClickException(printable(str(explain(error)))) from error
 

@@ -9,8 +9,8 @@ import click
 from geostore.cli._terminal import counted, say
 
 if TYPE_CHECKING:
-    from geostore.jobs.load import Load
-    from geostore.store.models import Version
+    from geostore.jobs.loading.report import Load
+    from geostore.store.models.models import Version
 
 ROWS_REJECTED = 3  # the exit status
 

@@ -42,7 +42,7 @@ def print_rows(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         return print_table(header, rows)
     import csv
 
-    from geostore.files.formulas import guarded
+    from geostore.files.writers.formulas import guarded
 
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     writer = csv.writer(sys.stdout, lineterminator="\n")

@@ -14,7 +14,7 @@ def command(file: Path) -> None:
     """
     from geostore.cli._client import open_client
     from geostore.embedded.programs import client_folder
-    from geostore.store import backups
+    from geostore.store.server import backups
 
     backups.write(open_client().connection, file, client_folder())
     say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). `geostore restore` reads it.")

@@ -13,7 +13,8 @@ def command(collection: str | None, drop: bool) -> None:
     Search gives the same rows without the index, but has to read every text. With it, adding documents is slower.
     """
     from geostore.cli._client import open_client
-    from geostore.store import collections, text_index
+    from geostore.store import collections
+    from geostore.store.documents import text_index
 
     connection = open_client().connection
     name = collections.named(connection, collection).name

@@ -11,7 +11,7 @@ def command() -> None:
     migrated by itself.
     """
     from geostore.cli._client import open_client
-    from geostore.store.schema import REVISION
+    from geostore.store.server.schema import REVISION
 
     open_client().migrate()
     say(f"The schema geostore is at version {REVISION}.")

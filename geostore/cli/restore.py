@@ -16,7 +16,9 @@ def command(file: Path, replace: bool) -> None:
     from geostore import config, embedded
     from geostore.cli._client import open_client
     from geostore.embedded.programs import client_folder
-    from geostore.store import backups, collections, watches
+    from geostore.store import collections
+    from geostore.store.documents import watches
+    from geostore.store.server import backups
 
     client = open_client()
     watched = watches.every(client.connection)

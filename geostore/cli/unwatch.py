@@ -12,7 +12,7 @@ def command(table: str, keep_results: bool) -> None:
     The table's rows stay as they are, a filled column included.
     """
     from geostore.cli._client import open_client
-    from geostore.store import watches
+    from geostore.store.documents import watches
 
     removed = watches.end(open_client().connection, table, keep_results)
     outcome = "Kept its results" if keep_results else f"Removed {counted(removed, 'document')}"

@@ -28,7 +28,7 @@ def command(table: str, collection: str | None, no_wait: bool, **columns: Any) -
     """
     from geostore.cli._client import open_client
     from geostore.client.watching import watch
-    from geostore.store import watches
+    from geostore.store.documents import watches
 
     client = open_client()
     state = watch(client, table, collection, watches.Columns(**columns), wait=not no_wait)

@@ -17,7 +17,7 @@ def command(processes: int | None) -> None:
     from geostore import config, embedded
 
     if config.is_embedded():
-        from geostore.store.schema import migrate
+        from geostore.store.server.schema import migrate
 
         os.environ["GEOSTORE_DATABASE_URL"], os.environ["GEOSTORE_REDIS_URL"] = urls = embedded.ensure_servers()
         migrate(urls[0])

@@ -6,7 +6,7 @@ from typing import Any
 from geostore.errors import InputError
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS
 from geostore.files.values import storable
-from geostore.store.results import Filter
+from geostore.store.results.results import Filter
 
 
 def text(given: Any) -> str:
@@ -39,7 +39,7 @@ def confinement(max_radius_km: float | None, within: str | None) -> None:
     if max_radius_km is not None and not numbers([max_radius_km], 1, "kilometres")[0] > 0:
         raise InputError("The largest radius must be a number of kilometres above 0.")
     if within is not None:
-        from geostore.places.within import check_within
+        from geostore.gazetteer.within import check_within
 
         check_within(within)
 

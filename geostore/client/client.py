@@ -10,19 +10,13 @@ from geostore.client.places import Places
 from geostore.client.reporter import Reporter
 from geostore.client.session import Session
 from geostore.errors import GeostoreError, InputError
-from geostore.store import (
-    collections,
-    corrections,
-    documents,
-    examples,
-    models,
-    queue,
-    requests,
-    results,
-    status,
-    workers,
-)
-from geostore.store.database import Connection
+from geostore.store import collections
+from geostore.store.documents import corrections, documents, examples
+from geostore.store.models import models
+from geostore.store.queue import queue, requests, workers
+from geostore.store.results import results
+from geostore.store.server import status
+from geostore.store.server.database import Connection
 
 
 class Client(FileMethods):
@@ -116,7 +110,7 @@ class Client(FileMethods):
         with self.session.connected() as connection:
             question["collection_id"] = None if collection is None else collections.named(connection, collection).id
             if in_process or not (self.session.is_embedded or workers.alive(connection)):
-                from geostore.jobs.locating import locate
+                from geostore.jobs.geocoding.locating import locate
 
                 return locate(connection, **question, explain=explain)
             self.session.check_workers()

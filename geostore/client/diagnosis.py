@@ -10,8 +10,10 @@ import psycopg
 
 from geostore import config, embedded
 from geostore.errors import GeostoreError
-from geostore.store import broker, queue, schema, watches, workers
-from geostore.store.database import Connection, connect, explain, value
+from geostore.store.documents import watches
+from geostore.store.queue import queue, workers
+from geostore.store.server import broker, schema
+from geostore.store.server.database import Connection, connect, explain, value
 
 _OLDEST_POSTGRES = 15
 _OLDEST_POSTGIS = (3, 3)

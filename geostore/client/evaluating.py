@@ -16,11 +16,12 @@ from geostore.evaluation.trials import given_trial, run_trials
 from geostore.files.options import ReadOptions
 from geostore.files.predictions import read_predictions
 from geostore.files.reading import open_sources
-from geostore.jobs import known_documents
-from geostore.jobs.active_model import own_places
-from geostore.jobs.workspace import read_examples, read_inventory
-from geostore.store import collections, example_rows
-from geostore.store.database import snapshot
+from geostore.jobs import evaluation_documents
+from geostore.jobs.geocoding.active_model import own_places
+from geostore.jobs.training.workspace import read_examples, read_inventory
+from geostore.store import collections
+from geostore.store.documents import example_rows
+from geostore.store.server.database import snapshot
 
 
 def evaluate(
@@ -47,7 +48,7 @@ def evaluate(
     bases = named_settings(methods, presets)
     candidates(bases, settings or {}, experiments)  # refuses what it can before anything is read
     trains = bool(bases or settings or experiments or not predictions)
-    extras = known_documents.Extras(group, any("anchors" in name or "contexts" in name for name in experiments))
+    extras = evaluation_documents.Extras(group, any("anchors" in name or "contexts" in name for name in experiments))
 
     examples: list[Document] = []
     names, found, places, reporter = [], None, None, client.session.reporter
@@ -55,7 +56,7 @@ def evaluate(
         with client.session.connected() as connection, snapshot(connection):
             found = collections.named(connection, collection)
             examples, places = (
-                known_documents.from_collection(connection, found.id, extras),
+                evaluation_documents.from_collection(connection, found.id, extras),
                 own_places(connection, found),
             )
         names.append(found.name)
@@ -68,13 +69,13 @@ def evaluate(
     with open_sources([*train, *([] if test is None else [test])], options) as sources:
         for number, source in enumerate(sources):
             reporter.say(f"{source.name}: {source.choice}")
-            documents, unusable = known_documents.from_source(source, extras, reporter.say)
+            documents, unusable = evaluation_documents.from_source(source, extras, reporter.say)
             (examples if number < len(train) else tests).extend(documents)
             rejected += unusable
             names.append(source.name)
-            if id := getattr(getattr(source, "meaning", None), "id", None):
+            if id := getattr(getattr(source, "roles", None), "id", None):
                 id_columns.insert(0, id.name)
-    known_documents.check_group(group, examples, tests)
+    evaluation_documents.check_group(group, examples, tests)
     share = 0.1 if test_share is None else test_share
     split = given_split(examples, tests) if tests else seeded_split(examples, seed, share, folds)
 

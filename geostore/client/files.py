@@ -12,10 +12,13 @@ from geostore.client.session import Session
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.files.rows import OutputRow, Source
-from geostore.jobs.load import Load
-from geostore.store import collections, examples, queue, results
-from geostore.store.database import snapshot
-from geostore.store.models import Version
+from geostore.jobs.loading.report import Load
+from geostore.store import collections
+from geostore.store.documents import examples
+from geostore.store.models.models import Version
+from geostore.store.queue import queue
+from geostore.store.results import results
+from geostore.store.server.database import snapshot
 
 
 class Geocoded(NamedTuple):
@@ -33,7 +36,7 @@ class FileMethods:
 
     def preview(self, *sources: Any, options: ReadOptions | None = None) -> list[Load]:
         """Count the rows of sources without storing them."""
-        from geostore.jobs.loading import preview
+        from geostore.jobs.loading.loader import preview
 
         with self._opened(sources, options) as opened:
             return list(map(preview, opened))
@@ -50,7 +53,7 @@ class FileMethods:
 
         `sync` removes documents that their source no longer holds. `update` replaces those of other sources by id.
         """
-        from geostore.jobs import intake
+        from geostore.jobs.loading import intake
 
         with self._opened(sources, options) as opened, self.session.connected() as connection, self._rows() as advance:
             return intake.add(
@@ -74,7 +77,7 @@ class FileMethods:
         on_stored: Callable[[list[Load]], None] = lambda loads: None,
     ) -> Geocoded:
         """Add the sources and the list `train`, train if there is anything new, and wait for the sources' results."""
-        from geostore.jobs import intake
+        from geostore.jobs.loading import intake
 
         checks.confinement(max_radius_km, within)
         settings_for(None, method, preset, settings)  # a mistake shows before the load
@@ -126,7 +129,7 @@ class FileMethods:
     def check_export(self, collection: str | None, path: Any) -> collections.Collection:
         """Raise what would stop `export`, such as a path that the collection was read from."""
         from geostore.files.writing import check_output
-        from geostore.store.sources import identities
+        from geostore.store.documents.sources import identities
 
         with self.session.connected() as connection:
             found = collections.named(connection, collection)

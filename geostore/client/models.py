@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from geostore.client import waiting
 from geostore.client.session import Session
 from geostore.errors import InputError
-from geostore.store import collections, models, parts
+from geostore.store import collections
 from geostore.store.collections import Collection
-from geostore.store.database import Connection
+from geostore.store.models import models, parts
+from geostore.store.server.database import Connection
 
 if TYPE_CHECKING:
     from geostore.methods.settings import Settings
@@ -19,7 +20,7 @@ def settings_for(
     collection: Collection | None, method: str | None, preset: str | None, overrides: Mapping[str, Any] | None
 ) -> "Settings":
     """A method or a preset starts afresh. Otherwise the overrides change what the collection remembers."""
-    from geostore.jobs.scheduling import remembered_settings
+    from geostore.jobs.training.scheduling import remembered_settings
     from geostore.methods.settings import Settings, choose_settings
 
     if method or preset or collection is None:
@@ -42,7 +43,7 @@ class Models:
         wait: bool = True,
     ) -> models.Version | None:
         """Learn what has changed, or with `full` everything anew. Returns the new version, or None if nothing had."""
-        from geostore.jobs import scheduling
+        from geostore.jobs.training import scheduling
 
         with self._session.connected() as connection:
             found = collections.named(connection, collection)
@@ -58,8 +59,8 @@ class Models:
 
     def compare(self, collection: str | None, first: int, second: int) -> dict[str, Any]:
         """The out-of-fold errors of two versions (a and b) on the examples that both scored."""
-        from geostore.jobs.workspace import StoredParts
-        from geostore.methods.assessment import compare_models
+        from geostore.jobs.training.workspace import StoredParts
+        from geostore.methods.training.compare_versions import compare_models
 
         with self._session.connected() as connection:
             found = collections.named(connection, collection)
@@ -115,14 +116,14 @@ class Models:
 
     def doubts(self, collection: str | None = None) -> list[dict[str, Any]]:
         """The examples whose text contradicts their position, and pile-ups on one point."""
-        from geostore.jobs.checking import doubtful_examples
+        from geostore.jobs.suspect_examples import suspect_examples
 
         with self._session.connected() as connection:
-            return doubtful_examples(connection, collections.named(connection, collection).id)
+            return suspect_examples(connection, collections.named(connection, collection).id)
 
 
 def _usable(connection: Connection, collection: Collection, model_id: int) -> models.Version:
-    from geostore.jobs.scheduling import is_readable
+    from geostore.jobs.training.scheduling import is_readable
 
     version = models.by_id(connection, model_id)
     if version is None or version.collection_id != collection.id or version.state != "ready":

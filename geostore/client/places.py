@@ -10,7 +10,7 @@ from geostore.client.reporter import Progress
 from geostore.client.session import Session
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
-from geostore.jobs.load import Load
+from geostore.jobs.loading.report import Load
 from geostore.store import collections, places
 
 

@@ -11,8 +11,9 @@ from geostore import config, embedded
 from geostore.client.reporter import Reporter
 from geostore.client.worker_watch import WorkerWatch
 from geostore.errors import GeostoreError
-from geostore.store import schema, workers
-from geostore.store.database import Connection, connect, explain, is_outage
+from geostore.store.queue import workers
+from geostore.store.server import schema
+from geostore.store.server.database import Connection, connect, explain, is_outage
 
 _PATIENCE_S = 60  # with a server that is down
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from geostore.client.session import Session
 from geostore.errors import GeostoreError
-from geostore.store import models, queue, trainings
-from geostore.store.database import Connection
+from geostore.store.models import models, trainings
+from geostore.store.queue import queue
+from geostore.store.server.database import Connection
 
 _KEYS_A_POLL = 1000
 

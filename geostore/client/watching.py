@@ -4,8 +4,8 @@ from typing import Any
 
 from geostore.client.client import Client
 from geostore.errors import GeostoreError
-from geostore.store import watches
-from geostore.store.database import Connection
+from geostore.store.documents import watches
+from geostore.store.server.database import Connection
 
 
 def watch(client: Client, table: str, collection: str | None, columns: watches.Columns, wait: bool) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from geostore import config, embedded
 from geostore.errors import GeostoreError
-from geostore.store import workers
+from geostore.store.queue import workers
 
 if TYPE_CHECKING:
     from geostore.client.session import Session
@@ -46,7 +46,7 @@ class WorkerWatch:
         alive = workers.alive(self._session.connection)
         if not self._session.is_embedded and not alive:
             if url := config.redis_url():
-                from geostore.store import broker
+                from geostore.store.server import broker
 
                 broker.check(url)
             return _NO_WORKER, _NO_WORKER_PATIENCE_S

@@ -8,8 +8,8 @@ import numpy as np
 from geostore.arrays import Arrays
 from geostore.errors import InputError
 from geostore.evaluation.documents import Document
-from geostore.places.gazetteer import gazetteer_of
-from geostore.places.mentions import EVERY_NAME, find_mentions
+from geostore.gazetteer.gazetteer import gazetteer_of
+from geostore.mentions.matching import EVERY_NAME, find_mentions
 from geostore.text.phrases import find_phrases, phrases_of
 from geostore.text.tokens import Tokens, pack_texts, tokenise, unpack_text
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from geostore.errors import InputError
 from geostore.evaluation.results import Table
+from geostore.gazetteer.gazetteer import built_in
 from geostore.grids.sphere import centroids, lat_lon, unit_vectors
 from geostore.methods.settings import Settings
-from geostore.methods.spread import geographic_spread
-from geostore.methods.workspace import Examples
-from geostore.places.gazetteer import built_in
+from geostore.methods.terms.spread import geographic_spread
+from geostore.methods.training.workspace import Examples
 from geostore.text.hashing import Numbering
 from geostore.text.phrases import find_phrases, phrases_of
 from geostore.text.tokens import tokenise

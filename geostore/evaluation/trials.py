@@ -15,11 +15,11 @@ from geostore.evaluation.experiments import texts_for
 from geostore.evaluation.splits import Split
 from geostore.grids import Grid
 from geostore.grids.sphere import errors_km, unit_vectors
-from geostore.methods.corpus import GRID
-from geostore.methods.memory import train_model
 from geostore.methods.model import Model
 from geostore.methods.settings import Settings, choose_settings
-from geostore.methods.workspace import Examples
+from geostore.methods.training.corpus import GRID
+from geostore.methods.training.in_memory import train_model
+from geostore.methods.training.workspace import Examples
 
 MISSES_EXPLAINED = 10
 

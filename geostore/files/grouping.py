@@ -27,9 +27,9 @@ class GroupedSource:
     """A `Source` with one row for each author. The posts are sorted on disk, so they may come in any order."""
 
     def __init__(self, posts: TableSource) -> None:
-        assert posts.meaning.group
+        assert posts.roles.group
         self._posts = posts
-        self._author = posts.meaning.group
+        self._author = posts.roles.group
         self.identity = f"{posts.identity}#by {self._author.name}"
         self.name = posts.name
         self.choice = posts.choice

@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
-from geostore.files import names
-from geostore.files.failures import explained
-from geostore.files.fields import Field, field_named, fields_of, sample_rows
-from geostore.files.markup import readable
+from geostore.files.columns import synonyms
+from geostore.files.columns.fields import Field, field_named, fields_of, sample_rows
+from geostore.files.columns.markup import readable
+from geostore.files.columns.position_columns import choose_position
+from geostore.files.opening.failures import explained
+from geostore.files.opening.streams import encoding_of, text_chunks, undecodable
 from geostore.files.options import ReadOptions
-from geostore.files.plausibility import PositionCheck
-from geostore.files.position_columns import choose_position
+from geostore.files.positions.plausibility import PositionCheck
 from geostore.files.reading import open_table
-from geostore.files.streams import encoding_of, text_chunks, undecodable
 from geostore.files.table import Table, listing
 from geostore.files.values import has_surrogate
 
-_NAME = ("name", "placename", "toponym", "sitename", *names.TITLE, *names.PLACE, "site", "code", "id")
+_NAME = ("name", "placename", "toponym", "sitename", *synonyms.TITLE, *synonyms.PLACE, "site", "code", "id")
 _ALTERNATES = ("alternatenames", "alternativenames", "altnames", "aliases", "alias", "othernames", "asciiname")
 _POPULATION = ("population", "popmax", "pop", "einwohner", "bevolkerung", "poblacion", "populacao", "habitants")
 
@@ -48,8 +48,8 @@ def read_places(what: Any, options: ReadOptions | None = None) -> Iterator[list[
             )
         check = PositionCheck(position, is_confirmed=bool(options.lat or options.axes))
         name = _name_field(table, [field for field in fields if field not in position.fields], options)
-        alternates = [field for field in fields if names.squeezed(field.name) in _ALTERNATES]
-        population = next((field for field in fields if names.squeezed(field.name) in _POPULATION), None)
+        alternates = [field for field in fields if synonyms.squeezed(field.name) in _ALTERNATES]
+        population = next((field for field in fields if synonyms.squeezed(field.name) in _POPULATION), None)
         for lines, rows, problems in table.batches():
             written = position.as_written(rows)
             check.see(written)
@@ -69,9 +69,9 @@ def read_places(what: Any, options: ReadOptions | None = None) -> Iterator[list[
 def _name_field(table: Table, fields: Sequence[Field], options: ReadOptions) -> Field:
     if stated := options.title or next(iter(options.text), None):
         return field_named(stated, fields)
-    usable = [field for field in fields if field.filled and names.squeezed(field.name) not in _ALTERNATES]
-    ranks = {field: rank for field in usable if (rank := names.rank(field.own_name, _NAME)) is not None}
-    ranks = {field: rank + 1_000 * (names.squeezed(field.name) == "id") for field, rank in ranks.items()}
+    usable = [field for field in fields if field.filled and synonyms.squeezed(field.name) not in _ALTERNATES]
+    ranks = {field: rank for field in usable if (rank := synonyms.rank(field.own_name, _NAME)) is not None}
+    ranks = {field: rank + 1_000 * (synonyms.squeezed(field.name) == "id") for field, rank in ranks.items()}
     if ranks or len(usable) == 1:
         return min(ranks, key=ranks.__getitem__) if ranks else usable[0]
     raise InputError(f"which column holds the names? Name it with --title: {listing(table.columns)}")

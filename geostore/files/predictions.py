@@ -5,11 +5,11 @@ from math import nan
 from typing import Any
 
 from geostore.errors import InputError
-from geostore.files import names
-from geostore.files.failures import explained
-from geostore.files.fields import Field, fields_of, sample_rows
+from geostore.files.columns import synonyms
+from geostore.files.columns.fields import Field, fields_of, sample_rows
+from geostore.files.opening.failures import explained
 from geostore.files.options import ReadOptions
-from geostore.files.positions import PositionReader
+from geostore.files.positions.parsing import PositionReader
 from geostore.files.reading import open_table
 from geostore.files.source import distances_km
 from geostore.files.table import Batch, listing
@@ -23,8 +23,8 @@ def read_predictions(what: Any, id_columns: Sequence[str] = ()) -> dict[str, Ans
     answers: dict[str, Answer] = {}
     with open_table(what, ReadOptions()) as opened, explained(opened.label):
         fields = fields_of(opened.table, sample_rows(opened.table))
-        id = _first(fields, *([names.squeezed(name)] for name in id_columns), ["id"])
-        lat, lon = _first(fields, ["geolat"], names.LAT), _first(fields, ["geolon"], names.LON)
+        id = _first(fields, *([synonyms.squeezed(name)] for name in id_columns), ["id"])
+        lat, lon = _first(fields, ["geolat"], synonyms.LAT), _first(fields, ["geolon"], synonyms.LON)
         radius, source = _first(fields, ["georadiuskm"], ["radiuskm"]), _first(fields, ["geosource"])
         if not (lat and lon):
             raise InputError(f"name the answers' columns geo_lat and geo_lon: it has {listing(opened.table.columns)}")
@@ -54,4 +54,4 @@ def _answers(batch: Batch, lat: Field, lon: Field, radius: Field | None) -> list
 
 
 def _first(fields: Sequence[Field], *choices: Collection[str]) -> Field | None:
-    return next((field for wanted in choices for field in fields if names.squeezed(field.name) in wanted), None)
+    return next((field for wanted in choices for field in fields if synonyms.squeezed(field.name) in wanted), None)

@@ -12,16 +12,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
-from geostore.files.archives import data_file, decompress, unpack
-from geostore.files.failures import explained
-from geostore.files.formats import READERS, extension_of, format_of, unpacked_name
 from geostore.files.limits import MAX_ARCHIVE_DEPTH
+from geostore.files.opening.archives import data_file, decompress, unpack
+from geostore.files.opening.failures import explained
+from geostore.files.opening.formats import READERS, extension_of, format_of, unpacked_name
+from geostore.files.opening.progress import Advance, reporting_to
+from geostore.files.opening.spool import scratch_folder
+from geostore.files.opening.streams import is_compressed
 from geostore.files.options import ReadOptions
-from geostore.files.progress import Advance, reporting_to
 from geostore.files.rows import Source
 from geostore.files.source import TableSource
-from geostore.files.spool import scratch_folder
-from geostore.files.streams import is_compressed
 from geostore.files.table import Table
 from geostore.files.values import storable
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from geostore.files import names
-from geostore.files.coordinates import parse_coordinate
-from geostore.files.failures import explained
-from geostore.files.fields import Field
+from geostore.files.columns import synonyms
+from geostore.files.columns.fields import Field
+from geostore.files.columns.markup import readable
+from geostore.files.columns.roles import column_roles
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS, MAX_ID_CHARACTERS
-from geostore.files.markup import readable
-from geostore.files.meaning import meaning_of
+from geostore.files.opening.failures import explained
 from geostore.files.options import ReadOptions
-from geostore.files.plausibility import PositionCheck
-from geostore.files.positions import Positions, Rows
+from geostore.files.positions.coordinates import parse_coordinate
+from geostore.files.positions.parsing import Positions, Rows
+from geostore.files.positions.plausibility import PositionCheck
 from geostore.files.rows import Row
 from geostore.files.table import Batch, Table
 from geostore.files.values import as_labels, is_missing
@@ -30,19 +30,19 @@ class TableSource:
     def __init__(self, table: Table, options: ReadOptions, identity: str, name: str, label: str) -> None:
         self._table = table
         self._label = label
-        self.meaning = meaning = meaning_of(table, options)
+        self.roles = roles = column_roles(table, options)
         self.identity = identity
         self.name = name
-        self.choice = str(meaning)
-        self.columns = [field.name for field in meaning.kept]
-        self.read_columns = [field.name for field in meaning.kept if field in meaning.read_fields]
+        self.choice = str(roles)
+        self.columns = [field.name for field in roles.kept]
+        self.read_columns = [field.name for field in roles.kept if field in roles.read_fields]
 
     def batches(self) -> Iterator[list[Row]]:
         return (rows for _, rows in self.batches_with_cells())
 
     def batches_with_cells(self, needs_text: bool = True) -> Iterator[tuple[Rows, list[Row]]]:
-        position = self.meaning.position
-        check = position and PositionCheck(position, self.meaning.is_position_confirmed)
+        position = self.roles.position
+        check = position and PositionCheck(position, self.roles.is_position_confirmed)
         with explained(self._label):
             for batch in self._table.batches():
                 if position and check:
@@ -54,13 +54,13 @@ class TableSource:
                 yield batch.rows, self._rows(batch, positions, needs_text)
 
     def _rows(self, batch: Batch, positions: Positions, needs_text: bool) -> list[Row]:
-        meaning, cells = self.meaning, batch.rows
-        moved, echoed = meaning.answers.apply(cells, positions) if meaning.answers else (set(), set())
-        titles = self._text([meaning.words.title] if meaning.words.title else [], cells, " ")
-        texts = self._text(meaning.words.text, cells, "\n")
-        if meaning.words.places:
-            texts = _joined([texts, self._text(meaning.words.places, cells, ", ")], "\n")
-        ids = as_labels(meaning.id.cells(cells)) if meaning.id else [None] * len(cells)
+        roles, cells = self.roles, batch.rows
+        moved, echoed = roles.answers.apply(cells, positions) if roles.answers else (set(), set())
+        titles = self._text([roles.words.title] if roles.words.title else [], cells, " ")
+        texts = self._text(roles.words.text, cells, "\n")
+        if roles.words.places:
+            texts = _joined([texts, self._text(roles.words.places, cells, ", ")], "\n")
+        ids = as_labels(roles.id.cells(cells)) if roles.id else [None] * len(cells)
 
         problems = _size_problems(ids, titles, texts) if needs_text else {}
         problems |= positions.problems | self._withheld(cells) | batch.problems
@@ -77,8 +77,8 @@ class TableSource:
             texts,
             positions.lats,
             positions.lons,
-            distances_km(meaning.uncertainty, cells) if meaning.uncertainty else repeat(None),
-            _regions(meaning.within, cells) if meaning.within else repeat(None),
+            distances_km(roles.uncertainty, cells) if roles.uncertainty else repeat(None),
+            _regions(roles.within, cells) if roles.within else repeat(None),
             map(moved.__contains__, range(len(cells))) if moved else repeat(False),
             reasons,
             map(echoed.__contains__, range(len(cells))) if echoed else repeat(False),
@@ -93,13 +93,13 @@ class TableSource:
     def _values(self, cells: Rows) -> Rows:
         if len(self.columns) == len(self._table.columns) + self._table.has_geometry:
             return cells
-        indexes = [field.column for field in self.meaning.kept]
+        indexes = [field.column for field in self.roles.kept]
         return [[row[index] for index in indexes] for row in cells]
 
     def _withheld(self, cells: Rows) -> dict[int, str]:
         return {
             index: f"{field.name} marks it as withheld or generalised: --include-withheld uses it all the same"
-            for field in self.meaning.withheld
+            for field in self.roles.withheld
             for index, cell in enumerate(field.cells(cells))
             if cell and not is_missing(cell) and str(cell).lower() not in ("no", "false")
         }
@@ -128,7 +128,7 @@ def _regions(field: Field, cells: Rows) -> list[str | None]:
 
 def distances_km(field: Field, cells: Rows) -> list[float | None]:
     """Kilometres, unless the cell or the column's name gives another unit."""
-    is_in_metres = _METRE_WORDS & set(names.words(field.name)) or names.squeezed(field.name).endswith("inmeters")
+    is_in_metres = _METRE_WORDS & set(synonyms.words(field.name)) or synonyms.squeezed(field.name).endswith("inmeters")
     return [_distance_km(cell, "m" if is_in_metres else "km") for cell in field.cells(cells)]
 
 

@@ -13,8 +13,8 @@ from typing import Any
 from xopen import xopen
 
 from geostore.errors import InputError
-from geostore.files.answers import GEO_COLUMNS, geo_cells
-from geostore.files.formats import extension_of, unpacked_name
+from geostore.files.opening.formats import extension_of, unpacked_name
+from geostore.files.round_trip import GEO_COLUMNS, geo_cells
 from geostore.files.rows import OutputRow
 from geostore.files.table import distinct_names
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from geostore.files.rows import OutputRow
 from geostore.files.values import as_text
-from geostore.jobs import cells
-from geostore.store import results, sources
+from geostore.jobs.loading import original_values
 from geostore.store.collections import Collection
-from geostore.store.database import Connection
+from geostore.store.documents import sources
+from geostore.store.results import results
+from geostore.store.server.database import Connection
 
 Batches = Iterator[list[OutputRow]]
 
@@ -45,7 +46,7 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
     source_ids = list(sources.identities(connection, collection.id))
     columns = _all_columns(connection, source_ids)
     if not columns or results.any_without_source(connection, collection.id):
-        columns += [name for name in cells.FIELDS if name not in columns]
+        columns += [name for name in original_values.FIELDS if name not in columns]
 
     def batches() -> Batches:
         remaining = _KeySet(results.matching_keys(connection, collection, wanted))
@@ -94,7 +95,7 @@ def _all_columns(connection: Connection, source_ids: Sequence[int]) -> list[str]
 
 
 def _row(columns: list[str], stored: tuple) -> OutputRow:
-    own = cells.unpack(stored[1:4], stored[4], stored[5])
+    own = original_values.unpack(stored[1:4], stored[4], stored[5])
     return tuple.__new__(OutputRow, (list(map(own.get, columns)), *stored[6:]))
 
 

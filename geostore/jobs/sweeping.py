@@ -4,9 +4,11 @@ from uuid import UUID
 
 import psutil
 
-from geostore.jobs import cache
-from geostore.store import claims, leases, requests, results, trainings, workers
-from geostore.store.database import Connection, brief_transaction, wake_workers
+from geostore.jobs import model_cache
+from geostore.store.models import trainings
+from geostore.store.queue import claims, leases, requests, workers
+from geostore.store.results import results
+from geostore.store.server.database import Connection, brief_transaction, wake_workers
 
 _BATCH_LIMIT_S = 600
 
@@ -25,6 +27,6 @@ def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
 
 
 def tidy(connection: Connection) -> None:
-    cache.clear_unused(connection)
+    model_cache.clear_unused(connection)
     results.forget_old_batches(connection)
     requests.drop_abandoned(connection)

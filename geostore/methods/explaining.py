@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from geostore.grids.sphere import lat_lon
-from geostore.methods.learnt import Learnt
+from geostore.methods.fitted_model import FittedModel
 from geostore.methods.similar import Similar
 from geostore.text.tokens import Tokens, unpack_text
 from geostore.text.vectors import Rows
@@ -25,18 +25,18 @@ def position(point: np.ndarray) -> dict[str, float]:
     return {"lat": round(float(lat), 6), "lon": round(float(lon), 6)}
 
 
-def deciding_words(learnt: Learnt, tokens: Tokens, vectors: Rows, effects: np.ndarray) -> list[dict[str, Any]]:
+def deciding_words(fitted: FittedModel, tokens: Tokens, vectors: Rows, effects: np.ndarray) -> list[dict[str, Any]]:
     """The terms with the largest effects, given one for each entry of a single text's vector."""
-    terms, numbers = learnt.encoder.terms(tokens)
+    terms, numbers = fitted.encoder.terms(tokens)
     uses = dict(zip(numbers.tolist(), terms.tokens, strict=True))
     strongest = [entry for entry in np.argsort(-effects)[:_WORDS_SHOWN] if effects[entry] > 0]
     return [span(tokens, *uses[vectors.columns[i]]) | {"weight": round(float(effects[i]), 4)} for i in strongest]
 
 
-def similar_examples(learnt: Learnt, similar: Similar) -> list[dict[str, Any]]:
+def similar_examples(fitted: FittedModel, similar: Similar) -> list[dict[str, Any]]:
     return [
-        {"key": int(learnt.examples.keys[example]), "similarity": round(float(similarity), 4)}
-        | position(learnt.examples.points[example])
+        {"key": int(fitted.examples.keys[example]), "similarity": round(float(similarity), 4)}
+        | position(fitted.examples.points[example])
         for example, similarity in zip(similar.examples[0, :_EXAMPLES_SHOWN], similar.similarities[0], strict=False)
         if similarity > 0
     ]

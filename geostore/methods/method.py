@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from geostore.arrays import Arrays
-from geostore.methods.corpus import Corpus
-from geostore.methods.learnt import Learnt
-from geostore.methods.workspace import Node
-from geostore.places.confinement import Confinement
+from geostore.gazetteer.confinement import Confinement
+from geostore.methods.fitted_model import FittedModel
+from geostore.methods.training.corpus import Corpus
+from geostore.methods.training.workspace import Node
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
@@ -38,8 +38,8 @@ class HeldOut(NamedTuple):
 class Method(Protocol):
     """`places` is always a gazetteer's arrays with the user's own places, or None for the built-in one."""
 
-    def __init__(self, learnt: Learnt, places: Arrays | None) -> None:
-        """`learnt.arrays` also holds what `compile` and `calibrate` gave."""
+    def __init__(self, fitted: FittedModel, places: Arrays | None) -> None:
+        """`fitted.arrays` also holds what `compile` and `calibrate` gave."""
 
     @staticmethod
     def observe(tokens: Tokens, points: np.ndarray, places: Arrays | None) -> Rows:
@@ -47,7 +47,7 @@ class Method(Protocol):
 
     @staticmethod
     def compile(corpus: Corpus, arrays: Arrays, nodes: Sequence[Node]) -> Arrays:
-        """What it needs besides the arrays of `Learnt`."""
+        """What it needs besides the arrays of `FittedModel`."""
 
     def examine(self, tokens: Tokens) -> Arrays:
         """Arrays with a row for each text, from which `calibrate` learns."""

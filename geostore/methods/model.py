@@ -9,14 +9,14 @@ import numpy as np
 
 from geostore.arrays import Arrays
 from geostore.errors import InputError
+from geostore.gazetteer.confinement import Confinement
+from geostore.gazetteer.gazetteer import Gazetteer, gazetteer_of
 from geostore.grids.sphere import lat_lon
-from geostore.methods.corpus import Corpus
-from geostore.methods.learnt import Learnt, compile_learnt, nothing_learnt
+from geostore.methods.fitted_model import FittedModel, compile_fitted, nothing_fitted
 from geostore.methods.method import ALTERNATIVES, Guesses, Method
 from geostore.methods.settings import Settings
-from geostore.methods.workspace import Inventory, ModelParts, Node
-from geostore.places.confinement import Confinement
-from geostore.places.gazetteer import Gazetteer, gazetteer_of
+from geostore.methods.training.corpus import Corpus
+from geostore.methods.training.workspace import Inventory, ModelParts, Node
 from geostore.text.tokens import Tokens, tokenise
 
 CALIBRATION = "calibration"
@@ -43,7 +43,7 @@ def compile_model(settings: Settings, parts: ModelParts) -> Arrays:
 
 
 def compile_corpus(corpus: Corpus, nodes: Sequence[Node]) -> Arrays:
-    arrays = compile_learnt(corpus, nodes)
+    arrays = compile_fitted(corpus, nodes)
     return arrays | corpus.settings.component("method").compile(corpus, arrays, nodes)
 
 
@@ -51,7 +51,7 @@ def starter_model(places: Arrays | None = None) -> "Model":
     """The model of a collection with no examples: the gazetteer, and the ranker that ships in the package."""
     from geostore.methods.ranked.method import starter_arrays
 
-    return Model(Settings(), {**nothing_learnt(), **starter_arrays()}, places)
+    return Model(Settings(), {**nothing_fitted(), **starter_arrays()}, places)
 
 
 def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
@@ -65,12 +65,12 @@ def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
 
 class Model:
     def __init__(self, settings: Settings, arrays: Arrays, places: Arrays | None = None) -> None:
-        self.learnt, self.places = Learnt(settings, arrays), places
-        self.method: Method = settings.component("method")(self.learnt, places)
+        self.fitted, self.places = FittedModel(settings, arrays), places
+        self.method: Method = settings.component("method")(self.fitted, places)
         self._confinement = lru_cache(256)(lambda within: Confinement(self.gazetteer, within) if within else None)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self.learnt.settings, dict(self.learnt.arrays), self.places)
+        return Model, (self.fitted.settings, dict(self.fitted.arrays), self.places)
 
     @cached_property
     def gazetteer(self) -> Gazetteer:
@@ -78,11 +78,11 @@ class Model:
 
     @property
     def inventory(self) -> Inventory:
-        return Inventory(self.learnt.examples.keys, self.learnt.examples.revisions)
+        return Inventory(self.fitted.examples.keys, self.fitted.examples.revisions)
 
     def hide(self, keys: np.ndarray) -> None:
         """Leave these examples, and only these, out of the similar examples and the explanations."""
-        self.learnt.hide(keys)
+        self.fitted.hide(keys)
 
     def guess(self, texts: Sequence[str], within: str | None = None) -> Guesses:
         """Points alone, without the work of naming them."""
@@ -97,7 +97,7 @@ class Model:
     def locate(
         self, texts: Sequence[str], max_radius_km: float | None = None, within: Sequence[str | None] | None = None
     ) -> Answers:
-        """`within` has, for each text, None or what confines its answer; see `geostore.places.within`."""
+        """`within` has, for each text, None or what confines its answer; see `geostore.gazetteer.within`."""
         guesses = _no_guesses(len(texts))
         notes: list[str | None] = [None] * len(texts)
         rows_within = defaultdict(list)

@@ -7,7 +7,7 @@ from typing import Any
 COMPONENTS = {
     "method": {
         "ranked": "geostore.methods.ranked.method:Ranked",
-        "svm": "geostore.methods.descent:Descent",
+        "svm": "geostore.methods.tree.descent:Descent",
     },
     "grid": {
         "healpix": "geostore.grids.healpix:Healpix",
@@ -19,27 +19,27 @@ COMPONENTS = {
         "salient": "geostore.text.terms:count_salient",
     },
     "weighting": {
-        "tfidf": "geostore.methods.weighting:TFIDF",
-        "tfidf-icf": "geostore.methods.weighting:TFIDF_ICF",
-        "local": "geostore.methods.weighting:LOCAL",
-        "spread": "geostore.methods.weighting:SPREAD",
-        "spread-selection": "geostore.methods.weighting:SPREAD_SELECTION",
-        "counts": "geostore.methods.weighting:COUNTS",
+        "tfidf": "geostore.methods.terms.weighting:TFIDF",
+        "tfidf-icf": "geostore.methods.terms.weighting:TFIDF_ICF",
+        "local": "geostore.methods.terms.weighting:LOCAL",
+        "spread": "geostore.methods.terms.weighting:SPREAD",
+        "spread-selection": "geostore.methods.terms.weighting:SPREAD_SELECTION",
+        "counts": "geostore.methods.terms.weighting:COUNTS",
     },
     "node_model": {
-        "svm": "geostore.methods.node_models.svm:fit_svm",
-        "logistic": "geostore.methods.node_models.logistic:fit_logistic",
-        "naive-bayes": "geostore.methods.node_models.unigrams:fit_naive_bayes",
-        "kl": "geostore.methods.node_models.unigrams:fit_kl_divergence",
-        "characters": "geostore.methods.node_models.language_models:CharacterModels",
-        "tokens": "geostore.methods.node_models.language_models:TokenModels",
+        "svm": "geostore.methods.tree.node_models.svm:fit_svm",
+        "logistic": "geostore.methods.tree.node_models.logistic:fit_logistic",
+        "naive-bayes": "geostore.methods.tree.node_models.unigrams:fit_naive_bayes",
+        "kl": "geostore.methods.tree.node_models.unigrams:fit_kl_divergence",
+        "characters": "geostore.methods.tree.node_models.language_models:CharacterModels",
+        "tokens": "geostore.methods.tree.node_models.language_models:TokenModels",
     },
     "point": {
-        "centre": "geostore.methods.points:cell_centre",
-        "centroid": "geostore.methods.points:examples_centroid",
-        "likeliest": "geostore.methods.points:likeliest_cells_midpoint",
-        "neighbours": "geostore.methods.points:neighbouring_cells_midpoint",
-        "similar": "geostore.methods.points:similar_examples_midpoint",
+        "centre": "geostore.methods.tree.points:cell_centre",
+        "centroid": "geostore.methods.tree.points:examples_centroid",
+        "likeliest": "geostore.methods.tree.points:likeliest_cells_midpoint",
+        "neighbours": "geostore.methods.tree.points:neighbouring_cells_midpoint",
+        "similar": "geostore.methods.tree.points:similar_examples_midpoint",
     },
 }
 

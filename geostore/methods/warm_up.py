@@ -7,14 +7,14 @@ from contextlib import nullcontext
 import numpy as np
 
 from geostore import config
-from geostore.methods.memory import train_model
+from geostore.gazetteer.gazetteer import gazetteer_path
 from geostore.methods.settings import choose_settings
-from geostore.methods.workspace import Examples
-from geostore.places.gazetteer import gazetteer_path
+from geostore.methods.training.in_memory import train_model
+from geostore.methods.training.workspace import Examples
 
 _TEXTS = ["A bridge in Lisbon", "The harbour north of Oslo", "A market in Nairobi", "An old bridge near Lima"]
 _LAT, _LON = np.array([38.7, 59.9, -1.3, -12.0]), np.array([-9.1, 10.7, 36.8, -77.0])
-_BUILD_GAZETTEER = [sys.executable, "-c", "from geostore.places.gazetteer import built_in; built_in()"]
+_BUILD_GAZETTEER = [sys.executable, "-c", "from geostore.gazetteer.gazetteer import built_in; built_in()"]
 
 
 def warm_up() -> None:

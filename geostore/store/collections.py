@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from geostore.errors import InputError
-from geostore.store.database import Connection, update_row, value
+from geostore.store.server.database import Connection, update_row, value
 
 MAX_NAME_LENGTH = 200
 

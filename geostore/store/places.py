@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from geostore.store import collections
-from geostore.store.database import Connection, copy_rows, records, value
+from geostore.store.server.database import Connection, copy_rows, records, value
 
 _TYPES = {
     "collection_id": "int4",

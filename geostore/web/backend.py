@@ -12,7 +12,7 @@ from fastapi import Request
 from geostore.client import Client
 from geostore.errors import GeostoreError, InputError
 from geostore.store import collections
-from geostore.store.database import Connection, is_outage
+from geostore.store.server.database import Connection, is_outage
 from geostore.web.pooling import Pool
 from geostore.web.problems import Refusal
 

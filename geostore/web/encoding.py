@@ -7,7 +7,7 @@ import orjson
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from geostore.store.browsing import EXCERPT_CHARACTERS, Result
+from geostore.store.results.browsing import EXCERPT_CHARACTERS, Result
 
 
 class Json(Response):

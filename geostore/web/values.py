@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from geostore.client import checks
 from geostore.files.limits import MAX_ID_CHARACTERS
-from geostore.places.within import parse_within
+from geostore.gazetteer.within import parse_within
 from geostore.store.collections import MAX_NAME_LENGTH
 
 MAX_DOCUMENTS = 10_000  # in one request

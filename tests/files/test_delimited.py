@@ -9,7 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from geostore.files import limits, streams
+from geostore.files import limits
+from geostore.files.opening import streams
 
 CLEAN = 'id,text,lat,lon\n007,"Die Brücke über den Fluß, schön",50.94,6.96\n008,Ein Café in München,,\n'
 TEXTS = ["Die Brücke über den Fluß, schön", "Ein Café in München"]

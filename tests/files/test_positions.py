@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geostore.files.coordinates import parse_coordinate, parse_pair
+from geostore.files.positions.coordinates import parse_coordinate, parse_pair
 
 CITIES = [(52.5201, 13.4051), (48.1374, 11.5755), (50.9412, 6.9583), (53.5511, 9.9937), (51.3397, 12.3731)]
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from geostore.errors import InputError
-from geostore.files.formulas import guarded, unguarded
 from geostore.files.rows import OutputRow
+from geostore.files.writers.formulas import guarded, unguarded
 from geostore.files.writing import check_output, write_rows
 
 FORMATS = ["csv", "tsv", "csv.gz", "jsonl", "json", "geojson", "xlsx", "gpkg", "kml", "parquet"]

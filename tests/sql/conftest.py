@@ -13,8 +13,8 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from geostore.embedded.account import unprivileged
-from geostore.store import schema
-from geostore.store.database import connect
+from geostore.store.server import schema
+from geostore.store.server.database import connect
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,9 @@ import pytest
 
 from geostore.embedded.programs import client_folder
 from geostore.errors import GeostoreError
-from geostore.store import backups, schema, text_index
-from geostore.store.database import connect, value
+from geostore.store.documents import text_index
+from geostore.store.server import backups, schema
+from geostore.store.server.database import connect, value
 
 CONTENT = """
     SELECT key, collection, id, text, source, lat, lon, geom::text FROM geostore.results

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from geostore import Client
-from geostore.store.database import value
+from geostore.store.server.database import value
 
 PAGE = Path(__file__).parents[2] / "docs" / "sql.md"
 IS_IDLE = """

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from geostore.store.database import connect, value
+from geostore.store.server.database import connect, value
 
 
 def test_enqueue_is_part_of_the_callers_transaction(db, column):

@@ -13,7 +13,7 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from geostore.embedded.account import unprivileged
-from geostore.store.database import connect, value
+from geostore.store.server.database import connect, value
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "field-notes.csv"
 POOLER_SETTINGS = """

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from geostore.store import text_index
-from geostore.store.database import connect, value
+from geostore.store.documents import text_index
+from geostore.store.server.database import connect, value
 
 PLACES = {"inland": (48, 11), "antimeridian": (-17, 180), "north pole": (90, 0), "near the south pole": (-89.5, -170)}
 FILTERS = {

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geostore.store.database import connect, value
+from geostore.store.server.database import connect, value
 
 LATITUDES = st.floats(-90, 90) | st.sampled_from([-90, 90, 0, 89.9])
 LONGITUDES = st.floats(-180, 180) | st.sampled_from([-180, 180, 0, 179.9])

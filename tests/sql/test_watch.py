@@ -6,8 +6,9 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from geostore.store import schema, watches
-from geostore.store.database import connect, value
+from geostore.store.documents import watches
+from geostore.store.server import schema
+from geostore.store.server.database import connect, value
 
 WATCH = "SELECT geostore.watch('posts', 'id', '{body}'"
 

@@ -2,7 +2,7 @@ import pytest
 import shapely
 from shapely.geometry import shape
 
-from geostore.places.outlines import outlines
+from geostore.gazetteer.outlines import outlines
 
 
 @pytest.mark.parametrize(

@@ -160,7 +160,7 @@ def test_place_an_unlocated_document_by_keyboard_alone(visit, store, read_all):
     tab_to(page.get_by_label("Move to"))
     keys.type("-17.5, 179.99\n")
     tab_to(page.get_by_role("button", name="Drop a pin"))
-    for key in ("Enter", "Shift+ArrowRight", "Enter"):
+    for key in ("Enter", "LeaseLoop+ArrowRight", "Enter"):
         keys.press(key)
     expect(page.locator("#detail .verdict")).to_contain_text("corrected by map")
     lon, lat = read_all("/results", collection=collection)[0]["geometry"]["coordinates"]

@@ -11,9 +11,9 @@ from geostore.evaluation.report.page import figure, page, side_by_side, table, t
 from geostore.evaluation.results import Evaluation, Table
 from geostore.evaluation.splits import NEVER_TESTED
 from geostore.evaluation.trials import Trial
+from geostore.gazetteer.gazetteer import built_in
 from geostore.grids.sphere import unit_vectors
 from geostore.methods.method import COVERAGE
-from geostore.places.gazetteer import built_in
 
 _CURVE_POINTS = 200
 _MOST_BANDS, _ANSWERS_A_BAND = 8, 50

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from geostore.places.outlines import countries
+from geostore.gazetteer.outlines import countries
 
 _WIDTH, _HEIGHT = 1000, 500
 _NARROWEST_DEGREES = 0.05

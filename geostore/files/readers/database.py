@@ -9,9 +9,9 @@ import psycopg
 from psycopg import sql
 
 from geostore.errors import InputError
-from geostore.files.failures import explained, first_line
+from geostore.files.opening.failures import explained, first_line
+from geostore.files.opening.spool import spooled
 from geostore.files.options import ReadOptions
-from geostore.files.spool import spooled
 from geostore.files.table import BATCH_ROWS, Batch, Table, distinct_names
 from geostore.files.values import json_value
 

@@ -10,14 +10,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from geostore.files.formulas import unguarded
-from geostore.files.header import SAMPLE_ROWS, grid_table, header_index
+from geostore.files.columns.header import SAMPLE_ROWS, grid_table, header_index
+from geostore.files.columns.synonyms import known_count
 from geostore.files.limits import MAX_ROW_CHARACTERS
-from geostore.files.names import known_count
+from geostore.files.opening.streams import encoding_detail, encoding_of, split_lines, text_chunks, undecodable
 from geostore.files.options import ReadOptions
-from geostore.files.streams import encoding_detail, encoding_of, split_lines, text_chunks, undecodable
 from geostore.files.table import Batch, Table
 from geostore.files.values import has_surrogate, storable
+from geostore.files.writers.formulas import unguarded
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"  # for a single column, whose commas belong to the text

@@ -6,15 +6,15 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from geostore.errors import InputError
-from geostore.files.archives import check_fits_in_memory, visible_files
-from geostore.files.failures import first_line
-from geostore.files.formats import DOCUMENT_EXTENSIONS, extension_of, unpacked_name
+from geostore.files.columns.markup import html_text, plain_text, without_markdown
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS, MAX_ROW_CHARACTERS
-from geostore.files.markup import html_text, plain_text, without_markdown
+from geostore.files.opening.archives import check_fits_in_memory, visible_files
+from geostore.files.opening.failures import first_line
+from geostore.files.opening.formats import DOCUMENT_EXTENSIONS, extension_of, unpacked_name
+from geostore.files.opening.progress import reported
+from geostore.files.opening.spool import spooled
+from geostore.files.opening.streams import encoding_of, text_chunks, undecodable
 from geostore.files.options import NO_COLUMN, ReadOptions
-from geostore.files.progress import reported
-from geostore.files.spool import spooled
-from geostore.files.streams import encoding_of, text_chunks, undecodable
 from geostore.files.table import Table, in_batches
 from geostore.files.values import has_surrogate, storable
 

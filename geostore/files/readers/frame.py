@@ -6,8 +6,8 @@ from hashlib import sha256
 from typing import Any
 
 from geostore.errors import InputError
+from geostore.files.opening.spool import spooled
 from geostore.files.readers.records import item_entries, records_table
-from geostore.files.spool import spooled
 from geostore.files.table import BATCH_ROWS, Batch, Table, distinct_names
 from geostore.files.values import json_value
 

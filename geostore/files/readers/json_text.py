@@ -11,14 +11,11 @@ from typing import Any
 import orjson
 
 from geostore.errors import InputError
-from geostore.files.formats import extension_of
+from geostore.files.columns.synonyms import known_count
 from geostore.files.limits import MAX_NESTING_DEPTH, NESTED_TOO_DEEPLY
-from geostore.files.names import known_count
-from geostore.files.options import ReadOptions
-from geostore.files.readers.large_json import outline, streamed_items
-from geostore.files.readers.records import Entries, Record, item_entries, item_record, records_table
-from geostore.files.spool import spooled
-from geostore.files.streams import (
+from geostore.files.opening.formats import extension_of
+from geostore.files.opening.spool import spooled
+from geostore.files.opening.streams import (
     encoding_detail,
     encoding_of,
     open_text,
@@ -26,6 +23,9 @@ from geostore.files.streams import (
     text_chunks,
     undecodable,
 )
+from geostore.files.options import ReadOptions
+from geostore.files.readers.large_json import outline, streamed_items
+from geostore.files.readers.records import Entries, Record, item_entries, item_record, records_table
 from geostore.files.table import Table
 from geostore.files.values import has_surrogate
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from geostore.errors import InputError
 from geostore.files.limits import check_row_size
-from geostore.files.streams import open_text, undecodable
+from geostore.files.opening.streams import open_text, undecodable
 from geostore.files.values import has_surrogate
 
 _DECODER = json.JSONDecoder(strict=False)

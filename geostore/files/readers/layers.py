@@ -11,11 +11,11 @@ from typing import Any
 import pyogrio
 
 from geostore.errors import InputError
-from geostore.files.archives import check_fits_in_memory
+from geostore.files.opening.archives import check_fits_in_memory
+from geostore.files.opening.spool import spooled
+from geostore.files.opening.streams import encoding_of, first_bytes
 from geostore.files.options import ReadOptions
 from geostore.files.readers.arrow import cell_batches
-from geostore.files.spool import spooled
-from geostore.files.streams import encoding_of, first_bytes
 from geostore.files.table import BATCH_ROWS, Batch, Table, distinct_names, listing, named
 
 _GEOMETRY = "wkb_geometry"  # what GDAL calls a geometry that has no name

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
+from geostore.files.opening.progress import reported
+from geostore.files.opening.spool import scratch_folder
 from geostore.files.options import ReadOptions
-from geostore.files.progress import reported
-from geostore.files.spool import scratch_folder
 from geostore.files.table import Table, in_batches
 from geostore.files.values import storable
 from geostore.files.wikipedia.dump import Page, articles, tagged_positions

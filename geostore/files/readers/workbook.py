@@ -11,10 +11,10 @@ from typing import Any
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from geostore.errors import InputError
-from geostore.files.archives import check_fits_in_memory
-from geostore.files.header import grid_table
+from geostore.files.columns.header import grid_table
+from geostore.files.columns.synonyms import LAT, POSITION, TEXT, TITLE, rank
 from geostore.files.limits import check_sheet_cells
-from geostore.files.names import LAT, POSITION, TEXT, TITLE, rank
+from geostore.files.opening.archives import check_fits_in_memory
 from geostore.files.options import ReadOptions
 from geostore.files.table import Batch, Table, in_batches, listing, named
 from geostore.files.values import is_blank, json_value

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from geostore.errors import InputError
-from geostore.files.failures import explained, first_line
-from geostore.files.streams import open_bytes, text_chunks
+from geostore.files.opening.failures import explained, first_line
+from geostore.files.opening.streams import open_bytes, text_chunks
 from geostore.files.wikipedia.editions import in_any_edition
 from geostore.files.wikipedia.prose import page_key
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import mwparserfromhell
 from mwparserfromhell.nodes import Template
 
-from geostore.files.coordinates import parse_coordinate
+from geostore.files.positions.coordinates import parse_coordinate
 from geostore.files.wikipedia.editions import EDITIONS, in_any_edition
 
 LatLon = tuple[float, float]

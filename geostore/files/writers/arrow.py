@@ -11,8 +11,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from geostore.errors import InputError
-from geostore.files.answers import GEO_COLUMNS
-from geostore.files.failures import first_line
+from geostore.files.opening.failures import first_line
+from geostore.files.round_trip import GEO_COLUMNS
 from geostore.files.table import distinct_names
 from geostore.files.writers.column_types import with_types
 from geostore.files.writing import Columns

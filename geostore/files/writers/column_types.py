@@ -7,8 +7,8 @@ from contextlib import ExitStack, suppress
 from types import NoneType
 from typing import Any
 
-from geostore.files.answers import GEO_COLUMNS
-from geostore.files.spool import spooled
+from geostore.files.opening.spool import spooled
+from geostore.files.round_trip import GEO_COLUMNS
 from geostore.files.values import as_text
 from geostore.files.writing import Columns
 

@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import orjson
 
-from geostore.files.formulas import FIRST_CHARACTERS, guarded
 from geostore.files.values import as_text
+from geostore.files.writers.formulas import FIRST_CHARACTERS, guarded
 from geostore.files.writing import Columns
 
 

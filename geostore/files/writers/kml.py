@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from typing import IO, Any
 from xml.sax.saxutils import escape
 
-from geostore.files.answers import GEO_COLUMNS
-from geostore.files.names import ID, TITLE, rank
+from geostore.files.columns.synonyms import ID, TITLE, rank
+from geostore.files.round_trip import GEO_COLUMNS
 from geostore.files.values import as_text
 from geostore.files.writers.column_types import with_types
 from geostore.files.writing import Columns

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.compiling import kernel, part
+from geostore.gazetteer.records import NOWHERE
 from geostore.grids.sphere import EARTH_KM
 from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.evidence import BROAD, EXTRA, OFFSETS, SHARP, SIZE, Evidence
-from geostore.places.tables import NOWHERE
 
 CANDIDATES = 24
 _PROPOSED = np.array([6, 2, 6, 2, 2, 3, 3, 1, 2])  # by each source

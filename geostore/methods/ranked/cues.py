@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.compiling import kernel
+from geostore.gazetteer.gazetteer import Gazetteer
+from geostore.gazetteer.name_index import ABBREVIATED, read_profile
+from geostore.gazetteer.records import TOWN, Places
 from geostore.grids.sphere import EARTH_KM
-from geostore.places.gazetteer import Gazetteer
-from geostore.places.mentions import Mentions, find_mentions
-from geostore.places.tables import ABBREVIATED, TOWN, Places, read_profile
+from geostore.mentions.matching import Mentions, find_mentions
 from geostore.text.hashing import Numbering, find_all, join, table_of
 from geostore.text.tokens import AFTER_COMMA, CAPITAL, IN_FIRST_LINE, JOINED, UNCASED, UNSPACED, Tokens
 from geostore.text.vectors import Rows

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.compiling import kernel, part
+from geostore.gazetteer.records import NOWHERE, Places
 from geostore.grids.sphere import EARTH_KM
 from geostore.kernels import offer
-from geostore.methods.geography import Geography
 from geostore.methods.ranked.readings import AREAS_KEPT, TOWNS_KEPT, Ranking, Readings
 from geostore.methods.similar import Similar
-from geostore.methods.tree import Leaves
-from geostore.places.tables import NOWHERE, Places
+from geostore.methods.terms.locality import TermLocality
+from geostore.methods.tree.cell_tree import Leaves
 from geostore.text.vectors import Rows
 
 # Those before AREAS vote by distance. SEATS are the largest towns of named areas, and HOME is the collection's middle.
@@ -107,7 +107,7 @@ def add_similar(evidence: Evidence, similar: Similar, known: np.ndarray, sites: 
 
 
 @kernel
-def add_terms(evidence: Evidence, vectors: Rows, geography: Geography, sites: Sites, standing: np.ndarray) -> None:
+def add_terms(evidence: Evidence, vectors: Rows, geography: TermLocality, sites: Sites, standing: np.ndarray) -> None:
     scores, entries = np.empty(KEPT[TERMS], np.float32), np.empty(KEPT[TERMS], np.int64)
     all_scores = np.empty(len(vectors.columns), np.float32)
     for j in range(len(all_scores)):

@@ -6,26 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from geostore.gazetteer import records
 from geostore.grids.sphere import arc_km
+from geostore.mentions.matching import EVERY_NAME
 from geostore.methods.explaining import deciding_words, position, similar_examples, span
 from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.mixture import best_points, probabilities_within, radii_km
 from geostore.methods.ranked.network import Network, probabilities
 from geostore.methods.ranked.ranker import believe
 from geostore.methods.ranked.sources import Hearing, Sources
-from geostore.methods.tree import path_weights
-from geostore.places import tables as t
-from geostore.places.mentions import EVERY_NAME
+from geostore.methods.tree.cell_tree import path_weights
 from geostore.text.tokens import Tokens
 
 _KINDS = {
-    t.COUNTY: "county",
-    t.REGION: "region",
-    t.COUNTRY: "country",
-    t.CONTINENT: "continent",
-    t.LANDFORM: "landform",
-    t.TOWN: "town",
-    t.OWN: "own",
+    records.COUNTY: "county",
+    records.REGION: "region",
+    records.COUNTRY: "country",
+    records.CONTINENT: "continent",
+    records.LANDFORM: "landform",
+    records.TOWN: "town",
+    records.OWN: "own",
 }
 _PLACES_SHOWN = 500
 _FAINTEST_MENTION, _FAINTEST_WEIGHT = 0.15, 0.01
@@ -56,9 +56,9 @@ def explain(sources: Sources, ranker: Network, tokens: Tokens, hearing: Hearing)
         losses((present & ~from_names & (e.SOURCE_OF != e.HOME))[None])[0], 0.01
     )
     return {
-        "words": deciding_words(sources.learnt, tokens, hearing.vectors, effects),
+        "words": deciding_words(sources.fitted, tokens, hearing.vectors, effects),
         "places": list(islice(_places(sources, tokens, hearing, name_weights, answer[0]), _PLACES_SHOWN)),
-        "similar": similar_examples(sources.learnt, hearing.similar),
+        "similar": similar_examples(sources.fitted, hearing.similar),
     }
 
 
@@ -78,7 +78,7 @@ def _without(evidence: e.Evidence, dropped: np.ndarray) -> e.Evidence:
 
 def _word_shares(sources: Sources, hearing: Hearing, answer: np.ndarray, core_km: float) -> np.ndarray:
     """Each term's share in the scores of the examples, terms and cells that lie around the answer."""
-    learnt, (_, terms, weights), evidence = sources.learnt, hearing.vectors, hearing.evidence
+    fitted, (_, terms, weights), evidence = sources.fitted, hearing.vectors, hearing.evidence
     shares = np.zeros(len(terms))
     for source in (e.SIMILAR, e.TERMS, e.CELLS):
         scores = np.zeros(len(terms))
@@ -88,14 +88,14 @@ def _word_shares(sources: Sources, hearing: Hearing, answer: np.ndarray, core_km
             if source == e.TERMS:
                 scores[origin] += vote
             elif source == e.CELLS:
-                scores += vote * weights * path_weights(learnt.tree, terms, origin).clip(0)
+                scores += vote * weights * path_weights(fitted.tree, terms, origin).clip(0)
             else:
                 for entry, term in enumerate(terms):
-                    row = slice(learnt.postings.starts[term], learnt.postings.starts[term + 1])
+                    row = slice(fitted.postings.starts[term], fitted.postings.starts[term + 1])
                     scores[entry] += (
                         vote
                         * weights[entry]
-                        * learnt.postings.values[row][learnt.postings.columns[row] == origin].sum()
+                        * fitted.postings.values[row][fitted.postings.columns[row] == origin].sum()
                     )
         shares += scores / max(scores.sum(), 1e-9) / 3
     return shares
@@ -119,7 +119,7 @@ def _places(
         entries = slice(names.starts[name], names.starts[name + 1])
         nearness = 1 / (_NEAR_KM + arc_km(places.points[names.places[entries]], answer))
         place = read_as.get(name, names.places[entries][np.argmax(names.shares[entries] * nearness)])
-        label, region, country = gazetteer.labels(np.array([place, *places.areas[place, t.REGION :]]))
+        label, region, country = gazetteer.labels(np.array([place, *places.areas[place, records.REGION :]]))
         named = {"name": label, "kind": _KINDS[places.kinds[place]], "region": region, "country": country}
         where = position(places.points[place])
         yield span(tokens, mentions.first[m], mentions.last[m]) | {"weight": round(weight, 4)} | named | where

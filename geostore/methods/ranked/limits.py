@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from geostore.gazetteer.records import COUNTRY, Places
 from geostore.grids.sphere import arc_km
 from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.sources import Hearing
-from geostore.places.tables import COUNTRY, Places
 
 _CHANCE_RADIUS_KM, _FIRM_WEIGHT, _FIRM_MENTION = 2000.0, 0.45, 0.5
 _FIRMNESS_OF_WIDE_NAMES = 2.0  # those of countries, continents and landforms are seldom words

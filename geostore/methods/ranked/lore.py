@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.compiling import kernel
+from geostore.gazetteer.name_index import read_profile
+from geostore.gazetteer.records import OWN
 from geostore.kernels import offer
+from geostore.mentions.matching import Mentions
 from geostore.methods.ranked import evidence as e
-from geostore.places.mentions import Mentions
-from geostore.places.tables import OWN, read_profile
 from geostore.text.hashing import expect, find
 from geostore.text.terms import Counts
 from geostore.text.tokens import CAPITAL, Tokens

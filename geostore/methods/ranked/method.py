@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from geostore.arrays import Arrays, flatten, gather, unpack
+from geostore.gazetteer.confinement import Confinement
+from geostore.gazetteer.gazetteer import gazetteer_of
 from geostore.grids.sphere import chord_to_arc_km
-from geostore.methods.corpus import Corpus
-from geostore.methods.learnt import Learnt
+from geostore.methods.fitted_model import FittedModel
 from geostore.methods.method import Guesses, HeldOut
 from geostore.methods.ranked.cues import observe_cues
 from geostore.methods.ranked.explanation import explain
@@ -20,9 +21,8 @@ from geostore.methods.ranked.network import Network
 from geostore.methods.ranked.ranker import adapt, believe
 from geostore.methods.ranked.sources import Sources
 from geostore.methods.ranked.survey import no_survey, survey
-from geostore.methods.workspace import Node
-from geostore.places.confinement import Confinement
-from geostore.places.gazetteer import gazetteer_of
+from geostore.methods.training.corpus import Corpus
+from geostore.methods.training.workspace import Node
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
@@ -31,7 +31,7 @@ STARTER_PATH = Path(__file__).with_name("starter.arrays")
 
 @cache
 def starter() -> Arrays:
-    """What was learnt from Wikipedia before any user's examples; `tools/build_starter.py` rebuilds it."""
+    """What was fitted from Wikipedia before any user's examples; `tools/build_starter.py` rebuilds it."""
     return unpack(bytearray(STARTER_PATH.read_bytes()))
 
 
@@ -40,9 +40,9 @@ def starter_arrays() -> Arrays:
 
 
 class Ranked:
-    def __init__(self, learnt: Learnt, places: Arrays | None) -> None:
-        arrays = {**starter(), **learnt.arrays}
-        self.sources = Sources(learnt, arrays, gazetteer_of(places))
+    def __init__(self, fitted: FittedModel, places: Arrays | None) -> None:
+        arrays = {**starter(), **fitted.arrays}
+        self.sources = Sources(fitted, arrays, gazetteer_of(places))
         self._ranker, self._radius_belief = gather(Network, "ranker", arrays), float(arrays["radius_belief"])
 
     @staticmethod

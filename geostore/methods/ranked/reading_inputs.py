@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from geostore.compiling import part
+from geostore.gazetteer import name_index, records
 from geostore.grids.sphere import EARTH_KM
 from geostore.methods.ranked.network import input_record
-from geostore.places import tables as t
 
 READING = input_record(
     "broad_odds sharp_odds log_share share prior_share other_form qualified contradicted",
@@ -24,14 +24,14 @@ NAMED, HOLDS_NAMED = range(2)  # the columns of `support`
 
 
 @part
-def describe_place(row: Any, names: t.Names, places: t.Places, entry: int) -> None:
+def describe_place(row: Any, names: name_index.Names, places: records.Places, entry: int) -> None:
     place, form = names.places[entry], names.forms[entry]
     kind = places.kinds[place]
-    row.population = (places.log_population[place] - 4) / 2 * (kind >= t.TOWN)
-    row.extent = np.log(places.extent_km[place] / 100) / 2 if kind < t.TOWN else 0
-    row.county, row.region, row.landform = kind == t.COUNTY, kind == t.REGION, kind == t.LANDFORM
-    row.country = t.COUNTRY <= kind <= t.CONTINENT
-    row.other_form, row.prior_share = t.ALTERNATE <= form <= t.DERIVED, np.sqrt(names.shares[entry])
+    row.population = (places.log_population[place] - 4) / 2 * (kind >= records.TOWN)
+    row.extent = np.log(places.extent_km[place] / 100) / 2 if kind < records.TOWN else 0
+    row.county, row.region, row.landform = kind == records.COUNTY, kind == records.REGION, kind == records.LANDFORM
+    row.country = records.COUNTRY <= kind <= records.CONTINENT
+    row.other_form, row.prior_share = name_index.ALTERNATE <= form <= name_index.DERIVED, np.sqrt(names.shares[entry])
 
 
 @part
@@ -40,8 +40,8 @@ def describe_areas(row: Any, areas: np.ndarray, support: np.ndarray, area_shares
         area = areas[level]
         row.named[level] = np.sqrt(abs(support[area, NAMED]))
         row.holds_named[level] = np.sqrt(abs(support[area, HOLDS_NAMED]))
-        row.area_examples[level] = area_shares[area, 0] * (area != t.NOWHERE)
-    row.examples = area_shares[t.NOWHERE, 0]
+        row.area_examples[level] = area_shares[area, 0] * (area != records.NOWHERE)
+    row.examples = area_shares[records.NOWHERE, 0]
 
 
 @part

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.compiling import kernel, part
+from geostore.gazetteer import name_index, records
 from geostore.kernels import offer, prefetch
+from geostore.mentions.matching import Mentions
 from geostore.methods.ranked.reading_inputs import (
     HOLDS_NAMED,
     LEADS,
@@ -15,8 +17,6 @@ from geostore.methods.ranked.reading_inputs import (
     describe_place,
     describe_surroundings,
 )
-from geostore.places import tables as t
-from geostore.places.mentions import Mentions
 
 NAMES_READ = 24  # the most trusted names of a text
 TOWNS_KEPT, AREAS_KEPT = 14, 8
@@ -73,7 +73,7 @@ def _choose_names(mentions: Mentions, weights: np.ndarray, text: int, scores: np
 
 
 @part
-def _lend_support(support: np.ndarray, names: t.Names, name: int, weight: float, keep: float) -> None:
+def _lend_support(support: np.ndarray, names: name_index.Names, name: int, weight: float, keep: float) -> None:
     """Add a name's word for the areas that it may mean, or lie in. With `keep` and `weight` 0, clear them."""
     for entry in range(names.starts[name], names.starts[name + 1]):
         place, share = names.places[entry], names.shares[entry]
@@ -81,7 +81,9 @@ def _lend_support(support: np.ndarray, names: t.Names, name: int, weight: float,
         for level in range(3):
             area = np.uint32(names.areas[entry, level])
             column = np.uint32(area != place)
-            support[area, column] = support[area, column] * np.float32(keep) + amount * np.float32(area != t.NOWHERE)
+            support[area, column] = support[area, column] * np.float32(keep) + amount * np.float32(
+                area != records.NOWHERE
+            )
 
 
 @part
@@ -91,7 +93,7 @@ def _qualifier(mentions: Mentions, m: int, end: int) -> int:
 
 
 @part
-def _holds(names: t.Names, name: int, own: int) -> bool:
+def _holds(names: name_index.Names, name: int, own: int) -> bool:
     """Whether a name can mean an area that holds the place of entry `own`, as in "Paris, Texas"."""
     for entry in range(names.starts[name], min(names.starts[name + 1], names.starts[name] + 6)):
         area = names.places[entry]
@@ -103,7 +105,12 @@ def _holds(names: t.Names, name: int, own: int) -> bool:
 
 @part
 def _note_leads(
-    mentions: Mentions, names: t.Names, places: t.Places, weights: np.ndarray, chosen: np.ndarray, leads: np.ndarray
+    mentions: Mentions,
+    names: name_index.Names,
+    places: records.Places,
+    weights: np.ndarray,
+    chosen: np.ndarray,
+    leads: np.ndarray,
 ) -> None:
     """The likeliest place of each name, if it is a small one, as columns of x, y, z and weight."""
     for i in range(LEADS):
@@ -111,14 +118,14 @@ def _note_leads(
         if i < len(chosen):
             entry = names.starts[mentions.names[chosen[i]]]
             place = names.places[entry]
-            if places.kinds[place] >= t.TOWN or places.kinds[place] == t.COUNTY:
+            if places.kinds[place] >= records.TOWN or places.kinds[place] == records.COUNTY:
                 for axis in range(3):
                     leads[axis, i] = places.points[place, axis]
                 leads[3, i] = weights[chosen[i], 0] * names.shares[entry]
 
 
 @part
-def _affinity(names: t.Names, entry: int, support: np.ndarray, area_shares: np.ndarray) -> np.float32:
+def _affinity(names: name_index.Names, entry: int, support: np.ndarray, area_shares: np.ndarray) -> np.float32:
     """How much the other names in the text, and where the collection lies, favour a place."""
     by_text, by_collection = _ONE, _ONE
     for level in range(3):
@@ -129,17 +136,19 @@ def _affinity(names: t.Names, entry: int, support: np.ndarray, area_shares: np.n
 
 
 @kernel
-def read_names(mentions: Mentions, names: t.Names, places: t.Places, context: Context, support: np.ndarray) -> Readings:
+def read_names(
+    mentions: Mentions, names: name_index.Names, places: records.Places, context: Context, support: np.ndarray
+) -> Readings:
     """`support` has a row of zeros for each area, and is left so."""
     most, size = 0, 0
     for name in mentions.names:
         most += names.starts[name + 1] - names.starts[name]
-    most = min(most, (len(mentions.starts) - 1) * NAMES_READ * t.MOST_PLACES_A_NAME)
+    most = min(most, (len(mentions.starts) - 1) * NAMES_READ * name_index.MOST_PLACES_A_NAME)
     starts, pairs = np.zeros(len(mentions.starts), np.int64), np.empty((2, most), np.int32)
     claims, features = np.empty(most, np.float32), np.empty(most, READING)
     scores, chosen = np.empty(NAMES_READ, np.float32), np.empty(NAMES_READ, np.int32)
-    qualified = np.empty(t.MOST_PLACES_A_NAME, np.bool_)
-    leads, odds = np.zeros((4, LEADS), np.float32), np.empty(t.MOST_PLACES_A_NAME, np.float32)
+    qualified = np.empty(name_index.MOST_PLACES_A_NAME, np.bool_)
+    leads, odds = np.zeros((4, LEADS), np.float32), np.empty(name_index.MOST_PLACES_A_NAME, np.float32)
     for text in range(len(starts) - 1):
         count, strongest_country = _choose_names(mentions, context.weights, text, scores, chosen), np.float32(0)
         for m in range(
@@ -153,7 +162,7 @@ def read_names(mentions: Mentions, names: t.Names, places: t.Places, context: Co
             prefetch(places.points, 3 * lead), prefetch(places.log_population, lead), prefetch(places.kinds, lead)
         for m in chosen[:count]:
             _lend_support(support, names, mentions.names[m], context.weights[m, 0], 1.0)
-            country = names.areas[names.starts[mentions.names[m]], t.COUNTRY]
+            country = names.areas[names.starts[mentions.names[m]], records.COUNTRY]
             strongest_country = max(strongest_country, support[country, NAMED] + support[country, HOLDS_NAMED])
         _note_leads(mentions, names, places, context.weights, chosen[:count], leads)
         for i in range(count):
@@ -161,7 +170,9 @@ def read_names(mentions: Mentions, names: t.Names, places: t.Places, context: Co
             broad, sharp, first, total = context.weights[m, 0], context.weights[m, 1], names.starts[name], 1e-20
             _lend_support(support, names, name, -broad, 1.0)  # a name does not vouch for itself
             following = _qualifier(mentions, m, mentions.starts[text + 1])
-            names_an_area = following >= 0 and t.read_profile(mentions.profiles[following])[1] <= t.COUNTRY
+            names_an_area = (
+                following >= 0 and name_index.read_profile(mentions.profiles[following])[1] <= records.COUNTRY
+            )
             contradiction = np.sqrt(context.weights[following, 0]) if names_an_area else 0
             for k in range(names.starts[name + 1] - first):
                 place = names.places[first + k]
@@ -201,7 +212,7 @@ def rank_readings(readings: Readings, weights: np.ndarray, kinds: np.ndarray) ->
         towns, areas = 0, 0
         for r in range(readings.starts[text], readings.starts[text + 1]):
             score = weights[r, 0] + 4 * weights[r, 1] + readings.claims[r] ** 2 / 2
-            if score > _FAINTEST_READING and kinds[readings.places[r]] >= t.TOWN:
+            if score > _FAINTEST_READING and kinds[readings.places[r]] >= records.TOWN:
                 towns = offer(town_scores, best.towns[text], towns, score, r)
             elif score > _FAINTEST_READING:
                 areas = offer(area_scores, best.areas[text], areas, score, r)

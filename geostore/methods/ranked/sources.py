@@ -7,8 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.arrays import Arrays, gather
-from geostore.methods.geography import Geography
-from geostore.methods.learnt import Learnt
+from geostore.gazetteer.confinement import Confinement
+from geostore.gazetteer.gazetteer import Gazetteer
+from geostore.gazetteer.records import OWN
+from geostore.mentions.bearings import find_bearings
+from geostore.mentions.matching import Mentions, find_mentions
+from geostore.methods.fitted_model import FittedModel
 from geostore.methods.ranked import evidence as e
 from geostore.methods.ranked.candidates import Candidates, describe_candidates
 from geostore.methods.ranked.cues import PLENTY_OF_MENTIONS, CueCounts, cue_counts, cue_keys, trust
@@ -17,11 +21,7 @@ from geostore.methods.ranked.network import Network, as_inputs, probabilities
 from geostore.methods.ranked.readings import Context, Readings, rank_readings, read_names
 from geostore.methods.ranked.wording import mention_features
 from geostore.methods.similar import Similar
-from geostore.places.bearings import find_bearings
-from geostore.places.confinement import Confinement
-from geostore.places.gazetteer import Gazetteer
-from geostore.places.mentions import Mentions, find_mentions
-from geostore.places.tables import OWN
+from geostore.methods.terms.locality import TermLocality
 from geostore.text.hashing import table_of
 from geostore.text.terms import known_shares
 from geostore.text.tokens import Tokens
@@ -43,13 +43,13 @@ class Hearing(NamedTuple):
 
 
 class Sources:
-    def __init__(self, learnt: Learnt, arrays: Arrays, gazetteer: Gazetteer) -> None:
-        self.learnt, self.gazetteer, self._without = learnt, gazetteer, learnt.settings.without
-        self._geography, self._cues = gather(Geography, "geography", arrays), gather(CueCounts, "cues", arrays)
+    def __init__(self, fitted: FittedModel, arrays: Arrays, gazetteer: Gazetteer) -> None:
+        self.fitted, self.gazetteer, self._without = fitted, gazetteer, fitted.settings.without
+        self._geography, self._cues = gather(TermLocality, "geography", arrays), gather(CueCounts, "cues", arrays)
         self._prior_cues = cue_counts(arrays["prior_cue_keys"].copy(), arrays["prior_cue_counts"])
         self.mention_model, self._reading_model = (gather(Network, name, arrays) for name in ("mention", "reading"))
-        self._examples = e.Sites(learnt.examples.points, arrays["example_areas"])
-        self._leaves = e.Sites(learnt.leaves.centroids, arrays["leaf_areas"])
+        self._examples = e.Sites(fitted.examples.points, arrays["example_areas"])
+        self._leaves = e.Sites(fitted.leaves.centroids, arrays["leaf_areas"])
         self._leaf_shapes, self._area_shares = arrays["leaf_shapes"], arrays["area_shares"]
         self._home, self._home_extent_km = gather(e.Sites, "home", arrays), float(arrays["home_extent_km"])
         points = arrays["lore.points"].copy()
@@ -69,14 +69,14 @@ class Sources:
         )
 
     def hear(self, tokens: Tokens, confinement: Confinement | None = None) -> Hearing:
-        evidence, (terms, numbers) = e.no_evidence(len(tokens.starts) - 1), self.learnt.encoder.terms(tokens)
-        vectors = self.learnt.encoder.vectors_of(terms, numbers)
+        evidence, (terms, numbers) = e.no_evidence(len(tokens.starts) - 1), self.fitted.encoder.terms(tokens)
+        vectors = self.fitted.encoder.vectors_of(terms, numbers)
         similar = self._hear_examples(evidence, vectors, known_shares(terms, numbers), confinement)
 
         names, places = self.gazetteer.names, self.gazetteer.places
         mentions, bearings, features = self.mentions(tokens)
         if "lore" not in self._without:
-            rare = rare_terms(tokens, mentions, terms, numbers, self.learnt.encoder.lexicon.frequencies)
+            rare = rare_terms(tokens, mentions, terms, numbers, self.fitted.encoder.lexicon.frequencies)
             allowed = self._inside(confinement)[2] if confinement else self._lore_allowed
             add_lore(evidence, tokens, terms, rare, self._lore_table, self._lore_measures, allowed, self._lore)
         weights = probabilities(self.mention_model, features) * ("places" not in self._without)
@@ -107,14 +107,14 @@ class Sources:
     def _hear_examples(
         self, evidence: e.Evidence, vectors: Rows, known: np.ndarray, confinement: Confinement | None
     ) -> Similar:
-        standing = self.learnt.standing * self._inside(confinement)[0] if confinement else self.learnt.standing
-        similar = self.learnt.similar(vectors, standing=standing)
+        standing = self.fitted.standing * self._inside(confinement)[0] if confinement else self.fitted.standing
+        similar = self.fitted.similar(vectors, standing=standing)
         if "similar" not in self._without:
             e.add_similar(evidence, similar, known, self._examples)
         if "terms" not in self._without:
             e.add_terms(evidence, vectors, self._geography, self._examples, standing)
         if "cells" not in self._without and len(standing):
-            leaves = self.learnt.descend(vectors)
+            leaves = self.fitted.descend(vectors)
             if confinement:
                 leaves.probabilities[...] *= self._inside(confinement)[1][leaves.numbers]
             e.add_cells(evidence, leaves, self._leaves, self._leaf_shapes)

@@ -3,14 +3,14 @@
 import numpy as np
 
 from geostore.arrays import Arrays, flatten, gather
+from geostore.gazetteer.gazetteer import built_in
+from geostore.gazetteer.records import COUNTRY, NOWHERE, REGION
 from geostore.grids.sphere import arc_km, normalised
-from geostore.methods.corpus import Corpus
-from geostore.methods.geography import Geography, term_geography
-from geostore.methods.learnt import LeafTable
+from geostore.methods.fitted_model import LeafTable
 from geostore.methods.ranked.cues import cue_counts, tally
 from geostore.methods.ranked.evidence import Sites
-from geostore.places.gazetteer import built_in
-from geostore.places.tables import COUNTRY, NOWHERE, REGION
+from geostore.methods.terms.locality import TermLocality, term_locality
+from geostore.methods.training.corpus import Corpus
 from geostore.text.vectors import Rows
 
 _FEWEST_FOR_A_HOME = 8  # examples; fewer do not show where a collection lies
@@ -19,14 +19,14 @@ _LIFT_POWER = 0.6
 
 
 def survey(corpus: Corpus, arrays: Arrays) -> Arrays:
-    """The sources' arrays, given those of `Learnt`."""
+    """The sources' arrays, given those of `FittedModel`."""
     points, leaves = arrays["examples.points"], gather(LeafTable, "leaves", arrays)
     sizes = np.diff(leaves.starts)
     spreads_km = np.add.reduceat(arc_km(points, leaves.centroids.repeat(sizes, axis=0)), leaves.starts[:-1]) / sizes
     weights = np.zeros(len(corpus.died), np.float32)
     weights[corpus.rows] = arrays["examples.reliability"]
     return (
-        flatten("geography", term_geography(gather(Rows, "postings", arrays), points))
+        flatten("geography", term_locality(gather(Rows, "postings", arrays), points))
         | flatten("cues", cue_counts(*tally(corpus.observations, weights)))
         | _survey_sites(points, leaves.centroids, np.column_stack([spreads_km, sizes]))
     )
@@ -36,7 +36,7 @@ def no_survey() -> Arrays:
     """The sources' arrays where there are no examples."""
     weights, points = np.empty(0, np.float32), np.empty((0, 3), np.float32)
     return (
-        flatten("geography", Geography(weights, weights, np.empty(0, np.int32)))
+        flatten("geography", TermLocality(weights, weights, np.empty(0, np.int32)))
         | flatten("cues", cue_counts(np.empty(0, np.uint64), np.empty((0, 3))))
         | _survey_sites(points, points, np.empty((0, 2)))
     )

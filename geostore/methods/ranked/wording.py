@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from geostore.compiling import kernel, part
+from geostore.gazetteer import name_index, records
+from geostore.mentions.matching import Mentions
 from geostore.methods.ranked.cues import CUES
 from geostore.methods.ranked.network import as_inputs, input_record
-from geostore.places import tables as t
-from geostore.places.mentions import Mentions
 from geostore.text import tokens as flag
 from geostore.text.hashing import slot_of
 from geostore.text.tokens import Tokens
@@ -39,18 +39,22 @@ def _log(count: int) -> np.float32:
 @part
 def _fame(profile: int) -> float:
     """The log population of what a name most likely means, less for a name that is not its usual one."""
-    _, _, form, log_population = t.read_profile(profile)
-    return log_population - (form != t.PRIMARY)
+    _, _, form, log_population = name_index.read_profile(profile)
+    return log_population - (form != name_index.PRIMARY)
 
 
 @part
 def _describe_name(row: Any, profile: int) -> None:
-    meanings, kind, form, log_population = t.read_profile(profile)
-    row.population, row.meanings = (log_population - 4) / 2 * (kind >= t.TOWN), _log(meanings) / 2
-    row.county, row.region, row.country = kind == t.COUNTY, kind == t.REGION, kind == t.COUNTRY
-    row.continent, row.landform = kind == t.CONTINENT, kind == t.LANDFORM
-    row.alternate, row.derived, row.abbreviated = form == t.ALTERNATE, form == t.DERIVED, form == t.ABBREVIATED
-    row.nationality = form == t.DERIVED and kind == t.COUNTRY
+    meanings, kind, form, log_population = name_index.read_profile(profile)
+    row.population, row.meanings = (log_population - 4) / 2 * (kind >= records.TOWN), _log(meanings) / 2
+    row.county, row.region, row.country = kind == records.COUNTY, kind == records.REGION, kind == records.COUNTRY
+    row.continent, row.landform = kind == records.CONTINENT, kind == records.LANDFORM
+    row.alternate, row.derived, row.abbreviated = (
+        form == name_index.ALTERNATE,
+        form == name_index.DERIVED,
+        form == name_index.ABBREVIATED,
+    )
+    row.nationality = form == name_index.DERIVED and kind == records.COUNTRY
 
 
 @part

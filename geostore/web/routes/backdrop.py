@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from fastapi import APIRouter, Query, Request, Response
 
+from geostore.gazetteer import outlines
+from geostore.gazetteer.gazetteer import built_in
 from geostore.grids.sphere import lat_lon, unit_vectors
-from geostore.places import outlines
-from geostore.places.gazetteer import built_in
-from geostore.store import browsing
+from geostore.store.results import browsing
 from geostore.web import values
 from geostore.web.backend import backend_of
 from geostore.web.encoding import GeoJson, Json

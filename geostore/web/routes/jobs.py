@@ -7,8 +7,9 @@ from uuid import UUID
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, model_validator
 
-from geostore.store import browsing, submissions
-from geostore.store.database import Connection
+from geostore.store.documents import submissions
+from geostore.store.results import browsing
+from geostore.store.server.database import Connection
 from geostore.web import values
 from geostore.web.backend import backend_of, follow
 from geostore.web.encoding import FeatureCollection, GeoJson, Json, feature_page

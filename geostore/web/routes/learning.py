@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from geostore.client import Client
 from geostore.errors import GeostoreError, InputError
 from geostore.methods.settings import choose_settings
-from geostore.store import models, trainings
-from geostore.store.database import Connection
+from geostore.store.models import models, trainings
+from geostore.store.server.database import Connection
 from geostore.web import values
 from geostore.web.backend import backend_of, follow
 from geostore.web.encoding import Json

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field, field_validator, model_validator
 
 from geostore.client import checks
-from geostore.store import browsing
-from geostore.store.database import Connection
-from geostore.store.results import Filter
+from geostore.store.results import browsing
+from geostore.store.results.results import Filter
+from geostore.store.server.database import Connection
 from geostore.web import values
 from geostore.web.backend import backend_of
 from geostore.web.encoding import Feature, FeatureCollection, GeoJson, Json, feature, feature_page

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Request, Response
 
 from geostore.client import Client
 from geostore.errors import GeostoreError
-from geostore.store import collections, text_index
-from geostore.store.database import Connection
+from geostore.store import collections
+from geostore.store.documents import text_index
+from geostore.store.server.database import Connection
 from geostore.web.backend import backend_of
 from geostore.web.encoding import Json
 from geostore.web.problems import Refusal

@@ -50,7 +50,7 @@ export class Correction {
   #takePin() {
     if (!this.pin) this.#place(this.map.getCenter());
     this.pin.getElement().focus({ preventScroll: true });
-    notify("Arrow keys move the pin, and faster with Shift. Plus and minus zoom. Enter saves.");
+    notify("Arrow keys move the pin, and faster with LeaseLoop. Plus and minus zoom. Enter saves.");
   }
 
   #makeMovable() {

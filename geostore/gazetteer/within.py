@@ -1,0 +1,41 @@
+"""Reading a limit on where an answer may lie: a box, or countries and regions. It imports little, for the commands."""
+
+from typing import NamedTuple
+
+from geostore.errors import InputError
+
+
+class Box(NamedTuple):
+    west: float
+    south: float
+    east: float  # less than `west` in a box that crosses the antimeridian
+    north: float
+
+
+def parse_within(text: str) -> list[Box | str]:
+    """The conditions that must all hold: those separated by semicolons."""
+    return [_condition(piece.strip()) for piece in text.split(";") if piece.strip()]
+
+
+def check_within(text: str) -> None:
+    """Refuse a bad box, or a name that the gazetteer lacks."""
+    if not isinstance(text, str):
+        raise InputError(f'Give `within` as one string, such as "FR,DE" or "-10,35,30,60", not {text!r}.')
+    for condition in parse_within(text):
+        if isinstance(condition, str):
+            from geostore.gazetteer.confinement import areas_named
+            from geostore.gazetteer.gazetteer import built_in
+
+            areas_named(built_in(), condition)
+
+
+def _condition(text: str) -> Box | str:
+    if any(character.isalpha() for character in text):
+        return text
+    try:
+        box = Box(*map(float, text.split(",")))
+    except (TypeError, ValueError):
+        raise InputError(f"A box is four numbers, west,south,east,north, such as -10,35,30,60, not {text!r}.") from None
+    if not (-90 <= box.south < box.north <= 90 and max(abs(box.west), abs(box.east)) <= 180 and box.west != box.east):
+        raise InputError(f"The box {text} is empty or off the globe. Give west,south,east,north in degrees.")
+    return box

@@ -1,0 +1,1 @@
+"""Queued documents and single texts in, answers out."""

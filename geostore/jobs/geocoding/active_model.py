@@ -1,0 +1,99 @@
+"""The model that answers for a collection now, kept loaded in this process."""
+
+from collections import OrderedDict
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+
+from geostore import arrays, config
+from geostore.errors import GeostoreError
+from geostore.gazetteer.gazetteer import gazetteer_version
+from geostore.gazetteer.own_places import with_own_places
+from geostore.jobs import model_cache
+from geostore.jobs.training.scheduling import is_readable
+from geostore.jobs.training.workspace import StoredParts, read_inventory
+from geostore.methods.model import Model, compile_model, starter_model
+from geostore.methods.settings import Settings
+from geostore.store import collections, places
+from geostore.store.collections import Collection
+from geostore.store.models import models
+from geostore.store.server.database import Connection, snapshot
+
+_MODELS_KEPT = 8
+
+
+@dataclass
+class ActiveModel:
+    model: Model
+    model_id: int | None  # None for the starter
+    places_version: int
+    retired_seen: int  # the collection's count of retired examples when those were last hidden
+
+
+_loaded: OrderedDict[tuple, ActiveModel] = OrderedDict()
+_lock = Lock()
+
+
+def active_model(connection: Connection, collection_id: int | None) -> ActiveModel:
+    """With no collection, the starter. When nothing has changed, this costs one small query."""
+    uuid, places_version, retired = models.answering(connection, collection_id)
+    with _lock:
+        name = (uuid, places_version)
+        if name not in _loaded:
+            name, loaded = _load(connection, collection_id)
+            _loaded[name] = loaded
+            if len(_loaded) > _MODELS_KEPT:
+                _loaded.popitem(last=False)
+        _loaded.move_to_end(name)
+        active = _loaded[name]
+        if collection_id and active.model_id and active.retired_seen != retired:
+            _hide_retired(connection, collection_id, active.model)
+            active.retired_seen = retired
+        return active
+
+
+def compiled(connection: Connection, version: models.Version) -> arrays.Arrays:
+    settings = Settings.from_json(version.settings)
+    path = _derived_file(connection, str(version.uuid))
+    return arrays.mapped(path, lambda: compile_model(settings, StoredParts(connection, version)))
+
+
+def own_places(connection: Connection, collection: Collection | None) -> arrays.Arrays | None:
+    if collection is None or not collection.places_version:
+        return None
+
+    def build() -> arrays.Arrays:
+        names, lat, lon, population = places.read(connection, collection.id)
+        ignored = places.ignored(connection, collection.id)
+        return with_own_places(names, np.array(lat), np.array(lon), np.array(population), ignored)
+
+    return arrays.mapped(_derived_file(connection, f"places-{collection.id}-{collection.places_version}"), build)
+
+
+def _derived_file(connection: Connection, name: str) -> Path:
+    """For arrays whose form depends on the code and on the built-in gazetteer."""
+    return model_cache.folder(connection) / f"{name}_{config.code_version()}_{gazetteer_version()}"
+
+
+def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, ActiveModel]:
+    with snapshot(connection):
+        collection = collections.by_id(connection, collection_id) if collection_id else None
+        places_version = collection.places_version if collection else 0
+        version = collection and models.by_id(connection, collection.active_model_id)
+        gazetteer = own_places(connection, collection)
+        if not (collection and version):
+            return (None, places_version), ActiveModel(starter_model(gazetteer), None, places_version, 0)
+        if not is_readable(version):
+            raise GeostoreError(
+                f"Model {version.id} is from another version of geostore: run `geostore train -c {collection.name}`."
+            )
+        model = Model(Settings.from_json(version.settings), compiled(connection, version), gazetteer)
+    return (version.uuid, places_version), ActiveModel(model, version.id, places_version, version.retired_seen or 0)
+
+
+def _hide_retired(connection: Connection, collection_id: int, model: Model) -> None:
+    now, learnt = read_inventory(connection, collection_id), model.inventory
+    revisions = np.append(now.revisions, -1)[np.searchsorted(now.keys, learnt.keys)]
+    model.hide(learnt.keys[~np.isin(learnt.keys, now.keys) | (revisions != learnt.revisions)])

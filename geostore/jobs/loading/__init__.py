@@ -1,0 +1,1 @@
+"""Rows of files in, stored documents out."""

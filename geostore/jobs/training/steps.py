@@ -1,0 +1,134 @@
+"""Runs the engine's training steps on a stored workspace, and activates the model once it is whole."""
+
+import logging
+
+import psycopg
+
+from geostore.jobs.geocoding.active_model import compiled, own_places
+from geostore.jobs.training.scheduling import can_follow, is_readable
+from geostore.jobs.training.workspace import StoredParts, StoredWorkspace
+from geostore.methods.settings import FORMAT_VERSION, TOKENISER_VERSION, Settings
+from geostore.methods.training.compare_versions import compare_models
+from geostore.methods.training.steps import count_changes, first_step, run_step, summary
+from geostore.methods.training.workspace import Step
+from geostore.store import collections
+from geostore.store.documents import examples
+from geostore.store.models import models, parts, trainings
+from geostore.store.models.models import Version
+from geostore.store.models.trainings import ClaimedStep
+from geostore.store.server.database import Connection, brief_transaction, snapshot, wake_workers
+
+_ACTIVATION = Step(stage=2**31 - 1, kind="activate", arguments={})
+
+_log = logging.getLogger(__name__)
+
+
+def run_next_step(connection: Connection, lease: int) -> bool:
+    """Returns whether there was a step to run."""
+    _start_next(connection)
+    step = trainings.claim_step(connection, lease)
+    version = step and models.by_id(connection, step.model_id)
+    if not (step and version):
+        return False
+    try:
+        if not is_readable(version):
+            raise ValueError("it was begun by another version of geostore")
+        run = _activate if step.kind == _ACTIVATION.kind else _run_first if version.examples is None else _run
+        run(connection, version, step, lease)
+    except (psycopg.OperationalError, OSError):
+        raise  # the fault is not the step's, so it runs again
+    except Exception as error:
+        _log.exception("Training %s failed", version.id)
+        with brief_transaction(connection):
+            if trainings.finish_step(connection, step.id, lease):
+                trainings.end(connection, version.id, "failed", f"{type(error).__name__}: {error}")
+    return True
+
+
+def _start_next(connection: Connection) -> None:
+    with brief_transaction(connection):
+        version = models.by_id(connection, trainings.start_next(connection))
+        if version is None:
+            return
+        parent = models.by_id(connection, version.parent_id)
+        from_scratch = version.from_scratch or not can_follow(parent, version.settings)
+        if parent and not from_scratch:
+            parts.inherit(connection, version.id, parent.id)
+        versions = {"format_version": FORMAT_VERSION, "tokeniser_version": TOKENISER_VERSION}
+        models.update(connection, version.id, from_scratch=from_scratch, **versions)
+        trainings.add_steps(connection, version.id, [first_step(from_scratch, version.automatic), _ACTIVATION])
+
+
+def _run_first(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
+    """The first step reads the examples, all from one snapshot."""
+    with StoredWorkspace(connection, version) as workspace:
+        with snapshot(connection):
+            clock, inventory = examples.clock(connection, version.collection_id), workspace.inventory()
+            count = len(inventory.keys)
+            is_needed = count > 0 and (version.from_scratch or count_changes(workspace, inventory) > 0)
+            following = _compute(connection, version, step, workspace) if is_needed else []
+        seen = {"changes_seen": clock.changed, "retired_seen": clock.retired}
+        with brief_transaction(connection):
+            if not trainings.finish_step(connection, step.id, lease):
+                return
+            if is_needed:
+                models.update(connection, version.id, examples=count, **seen)
+                workspace.commit()
+                trainings.add_steps(connection, version.id, following)
+                return
+            if count == 0:
+                models.activate(connection, version.collection_id, None)
+            elif version.parent_id:
+                models.update(connection, version.parent_id, **seen)
+            models.delete(connection, version.collection_id, [version.id])
+            wake_workers(connection)
+
+
+def _run(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
+    with StoredWorkspace(connection, version) as workspace:
+        following = _compute(connection, version, step, workspace)
+        with brief_transaction(connection):
+            if trainings.finish_step(connection, step.id, lease):
+                workspace.commit()
+                trainings.add_steps(connection, version.id, following)
+
+
+def _compute(connection: Connection, version: Version, step: ClaimedStep, workspace: StoredWorkspace) -> list[Step]:
+    places = own_places(connection, collections.by_id(connection, version.collection_id))
+    return run_step(Step(*step[2:]), Settings.from_json(version.settings), workspace, places=places)
+
+
+def _activate(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
+    whole = StoredParts(connection, version)
+    description = summary(whole)
+    objection = _objection(connection, version, whole) if version.automatic else None
+    if objection is None:
+        compiled(connection, version)  # so that geocoding on this machine goes straight on
+    with brief_transaction(connection):
+        if not trainings.finish_step(connection, step.id, lease):
+            return
+        collection = collections.by_id(connection, version.collection_id, "FOR NO KEY UPDATE")
+        assert collection, "its steps are deleted with it"
+        if version.automatic and collection.active_model_id != version.parent_id:
+            objection = f"model {collection.active_model_id} was activated by hand while it trained"
+        models.update(connection, version.id, summary=description, from_scratch=description["generation"] == 0)
+        trainings.end(connection, version.id, "ready", objection and f"not activated: {objection}")
+        if objection is None:
+            models.activate(connection, collection.id, version.id)
+        models.prune(connection, collection.id, collection.keep_versions)
+        examples.compact_clock(connection, collection.id)
+
+
+def _objection(connection: Connection, version: Version, whole: StoredParts) -> str | None:
+    """Why an automatic retraining must not replace the version that it follows."""
+    parent = models.by_id(connection, version.parent_id)
+    if parent is None or not is_readable(parent):
+        return None
+    found = compare_models(StoredParts(connection, parent), whole)
+    if not found.clearly_worse:
+        return None
+    return (
+        f"clearly worse than model {parent.id} on the {found.shared:,} examples that both scored (median error "
+        f"{found.median_km_b:.1f} km against {found.median_km_a:.1f}, "
+        f"mean {found.mean_km_b:.0f} against {found.mean_km_a:.0f})"
+    )

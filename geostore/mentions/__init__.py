@@ -1,0 +1,1 @@
+"""Texts in, place mentions out: matching the gazetteer's names, and reading the directions given from them."""

@@ -1,0 +1,1 @@
+"""What a model knows of its terms: their numbers, their weights, and where each is used."""

@@ -1,1 +1,0 @@
-"""Place names: the gazetteer, and finding its names in text."""

@@ -1,0 +1,1 @@
+"""Documents, the files and tables that they come from, and people's corrections to them."""

@@ -1,0 +1,1 @@
+"""What waits to be done, and the workers and leases that it is handed to."""

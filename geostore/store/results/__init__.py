@@ -1,0 +1,1 @@
+"""Results: storing the workers' answers, and reading them back."""

@@ -1,0 +1,1 @@
+"""The servers as a whole: connections, the schema, backups and status."""
