@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
 from geostore.errors import InputError
-from geostore.gazetteer.within import check_within
+from geostore.gazetteer.confinement import check_within
 from geostore.grids.sphere import errors_km, lat_lon
 from geostore.methods.model import Answers
 from geostore.methods.settings import choose_settings

@@ -1,4 +1,4 @@
-CREATE FUNCTION geostore.require(condition boolean, message text) RETURNS boolean
+CREATE OR REPLACE FUNCTION geostore.require(condition boolean, message text) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
     IF condition IS NOT TRUE THEN
@@ -8,7 +8,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.require IS 'Internal. Raises an error unless the condition holds.';
 
-CREATE FUNCTION geostore.check_position(lat double precision, lon double precision) RETURNS boolean
+CREATE OR REPLACE FUNCTION geostore.check_position(lat double precision, lon double precision) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     IF (lat BETWEEN -90 AND 90 AND lon BETWEEN -180 AND 180) IS NOT TRUE THEN

@@ -1,4 +1,4 @@
-CREATE FUNCTION geostore.spread_bits(bits bigint) RETURNS bigint
+CREATE OR REPLACE FUNCTION geostore.spread_bits(bits bigint) RETURNS bigint
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
     bits := (bits | (bits << 16)) & x'0000FFFF0000FFFF'::bigint;
@@ -9,7 +9,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.spread_bits IS 'Internal. Moves bit n of a number to bit 2n.';
 
-CREATE FUNCTION geostore.healpix_cell(lat double precision, lon double precision, level integer DEFAULT 29)
+CREATE OR REPLACE FUNCTION geostore.healpix_cell(lat double precision, lon double precision, level integer DEFAULT 29)
 RETURNS bigint LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
     side constant bigint := 1 << 29;

@@ -1,7 +1,7 @@
 -- Every change to documents ends in one of these functions, whichever interface it came through. They look rows up
 -- by key in tables whose size changes faster than the planner's statistics, hence their planner settings.
 
-CREATE FUNCTION geostore.ensure_collection(name text) RETURNS integer LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.ensure_collection(name text) RETURNS integer LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 BEGIN
     IF NOT EXISTS (SELECT FROM geostore.collections c WHERE c.name = name) THEN
@@ -12,7 +12,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.ensure_collection IS 'Internal. The id of a collection, which is created if it is new.';
 
-CREATE FUNCTION geostore.withdraw_results(keys bigint[]) RETURNS void
+CREATE OR REPLACE FUNCTION geostore.withdraw_results(keys bigint[]) RETURNS void
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
     -- This waits for a refresh that is queueing these documents, and makes a later one pass them by.
     SELECT FROM geostore.documents WHERE key = ANY (keys) ORDER BY key FOR UPDATE;
@@ -25,7 +25,7 @@ LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
 $$;
 COMMENT ON FUNCTION geostore.withdraw_results IS 'Internal. Takes documents out of the queue and the results.';
 
-CREATE FUNCTION geostore.settle_documents(
+CREATE OR REPLACE FUNCTION geostore.settle_documents(
     keys bigint[], priority integer DEFAULT 0, training_id integer DEFAULT 0,
     max_radius_km double precision DEFAULT NULL, within text DEFAULT NULL
 ) RETURNS void LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
@@ -63,7 +63,7 @@ END $$;
 COMMENT ON FUNCTION geostore.settle_documents IS
     'Internal. Follows a change to documents: one with a position becomes an example, and one without is queued.';
 
-CREATE FUNCTION geostore.overrule_corrections(keys bigint[]) RETURNS bigint[] LANGUAGE sql AS $$
+CREATE OR REPLACE FUNCTION geostore.overrule_corrections(keys bigint[]) RETURNS bigint[] LANGUAGE sql AS $$
     WITH ended AS (
         UPDATE geostore.corrections SET ended_at = now(), ended_because = 'its own position changed'
         WHERE key = ANY (keys) AND ended_at IS NULL RETURNING key
@@ -73,7 +73,7 @@ $$;
 COMMENT ON FUNCTION geostore.overrule_corrections IS
     'Internal. Ends the corrections of documents whose own position has changed, and returns the keys that had one.';
 
-CREATE FUNCTION geostore.put_documents(
+CREATE OR REPLACE FUNCTION geostore.put_documents(
     collection text, ids text[], texts text[], titles text[] DEFAULT NULL,
     lats double precision[] DEFAULT NULL, lons double precision[] DEFAULT NULL, priority integer DEFAULT 0,
     twin integer DEFAULT 0, over_files boolean DEFAULT false
@@ -128,7 +128,7 @@ END $$;
 COMMENT ON FUNCTION geostore.put_documents IS
     'Internal. Adds or updates documents by id, and returns the keys of those that are new or changed.';
 
-CREATE FUNCTION geostore.remove_documents(keys bigint[]) RETURNS bigint
+CREATE OR REPLACE FUNCTION geostore.remove_documents(keys bigint[]) RETURNS bigint
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
     SELECT geostore.withdraw_results(keys);
     DELETE FROM geostore.corrections WHERE key = ANY (keys);
@@ -137,7 +137,7 @@ LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
 $$;
 COMMENT ON FUNCTION geostore.remove_documents IS 'Internal. Deletes documents and all that belongs to them.';
 
-CREATE FUNCTION geostore.document_key(collection text, id text) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION geostore.document_key(collection text, id text) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_variable
 DECLARE
     target constant integer := (SELECT c.id FROM geostore.collections c WHERE c.name = collection);

@@ -1,4 +1,4 @@
-CREATE FUNCTION geostore.correct_document(key bigint, lat double precision, lon double precision, author text)
+CREATE OR REPLACE FUNCTION geostore.correct_document(key bigint, lat double precision, lon double precision, author text)
 RETURNS boolean LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 BEGIN
@@ -17,7 +17,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.correct_document IS 'Internal. geostore.correct, for a document''s key.';
 
-CREATE FUNCTION geostore.correct(
+CREATE OR REPLACE FUNCTION geostore.correct(
     collection text, id text, lat double precision, lon double precision, author text DEFAULT NULL
 ) RETURNS boolean LANGUAGE sql AS $$
     SELECT geostore.correct_document(geostore.document_key(collection, id), lat, lon, author);
@@ -25,7 +25,7 @@ $$;
 COMMENT ON FUNCTION geostore.correct IS
     'Puts a document at this position and makes it an example. False if it was already corrected to there.';
 
-CREATE FUNCTION geostore.undo_correction(collection text, id text) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.undo_correction(collection text, id text) RETURNS boolean LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     key constant bigint := geostore.document_key(collection, id);
@@ -42,7 +42,7 @@ END $$;
 COMMENT ON FUNCTION geostore.undo_correction IS
     'Takes back a document''s latest correction. False if it has none.';
 
-CREATE VIEW geostore.correction_history AS
+CREATE OR REPLACE VIEW geostore.correction_history AS
 SELECT c.id AS number, collection.name AS collection, d.id, c.lat, c.lon, c.author,
        c.made_at, c.ended_at, c.ended_because
 FROM geostore.corrections c

@@ -1,5 +1,5 @@
 -- The join to documents is a left join, so that a query which reads none of their columns never touches them.
-CREATE VIEW geostore.results AS
+CREATE OR REPLACE VIEW geostore.results AS
 SELECT l.key, c.name AS collection, d.id, d.title, l.geom, l.lat, l.lon, l.source, l.radius_km, l.place, l.region,
        l.country, l.note, l.alternatives, l.cell, l.model_id, d.attributes::jsonb AS attributes, d.text
 FROM geostore.locations l

@@ -1,10 +1,10 @@
 -- Shapes in longitude and latitude that stay valid at the poles and across the antimeridian.
 
-CREATE FUNCTION geostore.in_degrees(geom geometry) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION geostore.in_degrees(geom geometry) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN ST_SRID(geom) IN (0, 4326) THEN ST_SetSRID(geom, 4326) ELSE ST_Transform(geom, 4326) END;
 COMMENT ON FUNCTION geostore.in_degrees IS 'Internal. A geometry in EPSG:4326. One with no SRID is taken to be so.';
 
-CREATE FUNCTION geostore.wrap_longitudes(shape geometry) RETURNS geometry
+CREATE OR REPLACE FUNCTION geostore.wrap_longitudes(shape geometry) RETURNS geometry
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path FROM CURRENT AS $$
 BEGIN
     IF ST_IsEmpty(shape) OR ST_XMin(shape) >= -180 AND ST_XMax(shape) <= 180 THEN
@@ -19,7 +19,7 @@ END $$;
 COMMENT ON FUNCTION geostore.wrap_longitudes IS
     'Internal. Cuts a polygon that reaches past 180 degrees east or west, and moves the excess to the other side.';
 
-CREATE FUNCTION geostore.box(west float8, south float8, east float8, north float8) RETURNS geometry
+CREATE OR REPLACE FUNCTION geostore.box(west float8, south float8, east float8, north float8) RETURNS geometry
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path FROM CURRENT AS $$
 BEGIN
     PERFORM geostore.check_position(south, west), geostore.check_position(north, east),
@@ -31,7 +31,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.box IS 'A box in degrees. It crosses the antimeridian if west is greater than east.';
 
-CREATE FUNCTION geostore.circle(lat float8, lon float8, radius_km float8) RETURNS geometry
+CREATE OR REPLACE FUNCTION geostore.circle(lat float8, lon float8, radius_km float8) RETURNS geometry
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 5000 SET search_path FROM CURRENT AS $$
 DECLARE
     km_per_degree constant float8 := 111.195;

@@ -1,16 +1,16 @@
 -- The shapes of HEALPix cells. In the HEALPix projection, measured in degrees, every cell is a square that stands on
 -- a corner. The 12 of level 0 are the faces, and each pair of bits in a cell's number picks a quarter of its parent.
 
-CREATE FUNCTION geostore.level_shift(level integer) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION geostore.level_shift(level integer) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN level BETWEEN 0 AND 29 THEN 58 - 2 * level
     ELSE geostore.require(false, 'There is no level ' || coalesce(level::text, 'NULL') || ': use 0 to 29.')::int END;
 COMMENT ON FUNCTION geostore.level_shift IS 'Internal. The bits that a cell of level 29 has beyond one of this level.';
 
-CREATE FUNCTION geostore.parent_cell(cell bigint, level integer) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION geostore.parent_cell(cell bigint, level integer) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN cell >> geostore.level_shift(level);
 COMMENT ON FUNCTION geostore.parent_cell IS 'The cell at a level that holds a cell of level 29, such as results.cell.';
 
-CREATE FUNCTION geostore.face_of(level integer, cell bigint) RETURNS integer
+CREATE OR REPLACE FUNCTION geostore.face_of(level integer, cell bigint) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
     face constant bigint := cell >> (58 - geostore.level_shift(level));
@@ -23,25 +23,25 @@ END $$;
 COMMENT ON FUNCTION geostore.face_of IS
     'Internal. The face that holds a cell. Raises an error if there is no such cell.';
 
-CREATE FUNCTION geostore.face_x(face integer) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION geostore.face_x(face integer) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (face + 2) % 4 * 90 - CASE WHEN face / 4 = 1 THEN 180 ELSE 135 END;
 COMMENT ON FUNCTION geostore.face_x IS 'Internal. The central meridian of a face.';
 
-CREATE FUNCTION geostore.face_y(face integer) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION geostore.face_y(face integer) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN 45 - face / 4 * 45;
 COMMENT ON FUNCTION geostore.face_y IS 'Internal. The height of a face''s centre in the projection.';
 
-CREATE FUNCTION geostore.unprojected_lat(y float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION geostore.unprojected_lat(y float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN abs(y) <= 45 THEN asind(y / 67.5)
             ELSE sign(y) * (90 - 2 * asind((2 - abs(y) / 45) / sqrt(6::float8))) END;
 COMMENT ON FUNCTION geostore.unprojected_lat IS 'Internal. The latitude of a point in the projection.';
 
-CREATE FUNCTION geostore.unprojected_lon(x float8, y float8, face_x float8) RETURNS float8
+CREATE OR REPLACE FUNCTION geostore.unprojected_lon(x float8, y float8, face_x float8) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN abs(y) <= 45 THEN x ELSE face_x + (x - face_x) * 45 / (90 - abs(y)) END;
 COMMENT ON FUNCTION geostore.unprojected_lon IS 'Internal. The longitude of a point in the projection.';
 
-CREATE FUNCTION geostore.cell_polygon(level integer, cell bigint) RETURNS geometry
+CREATE OR REPLACE FUNCTION geostore.cell_polygon(level integer, cell bigint) RETURNS geometry
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 2000 SET search_path FROM CURRENT AS $$
 DECLARE
     face constant integer := geostore.face_of(level, cell);
@@ -80,7 +80,7 @@ END $$;
 COMMENT ON FUNCTION geostore.cell_polygon IS
     'The outline of a HEALPix cell as a MultiPolygon, valid at the poles and cut at the antimeridian.';
 
-CREATE FUNCTION geostore.cells_touching(area geometry, level integer) RETURNS TABLE (cell bigint, bounds geometry)
+CREATE OR REPLACE FUNCTION geostore.cells_touching(area geometry, level integer) RETURNS TABLE (cell bigint, bounds geometry)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
     WITH RECURSIVE square (depth, cell, face_x, x, y, half, bounds) AS (
         SELECT 0, face::bigint, geostore.face_x(face), geostore.face_x(face), geostore.face_y(face), 45::float8, area

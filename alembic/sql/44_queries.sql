@@ -1,7 +1,7 @@
 -- Each query is planned afresh with its values in place. Only so can the planner choose between the spatial indexes
 -- and a collection's own text index.
 
-CREATE FUNCTION geostore.filter_sql(collection text, max_radius_km float8, search text) RETURNS text
+CREATE OR REPLACE FUNCTION geostore.filter_sql(collection text, max_radius_km float8, search text) RETURNS text
 LANGUAGE plpgsql STABLE SET extra_float_digits = 1 SET enable_seqscan = off SET enable_indexscan = off
 SET max_parallel_workers_per_gather = 0 SET jit = off AS $$
 DECLARE
@@ -32,14 +32,14 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.filter_sql IS 'Internal. The condition on `geostore.locations l` that all queries share.';
 
-CREATE FUNCTION geostore.results_of(keys bigint[]) RETURNS SETOF geostore.results
+CREATE OR REPLACE FUNCTION geostore.results_of(keys bigint[]) RETURNS SETOF geostore.results
 LANGUAGE sql STABLE SET enable_seqscan = off SET jit = off AS $$
     SELECT r.* FROM unnest(keys) WITH ORDINALITY wanted (key, place),
     LATERAL (SELECT * FROM geostore.results WHERE key = wanted.key OFFSET 0) r ORDER BY wanted.place
 $$;
 COMMENT ON FUNCTION geostore.results_of IS 'Internal. The results with these keys, in the same order.';
 
-CREATE FUNCTION geostore.find_keys(
+CREATE OR REPLACE FUNCTION geostore.find_keys(
     collection text, area geometry, lat float8, lon float8, distance_km float8, after_key bigint, max_rows integer,
     max_radius_km float8, search text
 ) RETURNS bigint[]
@@ -76,7 +76,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.find_keys IS 'Internal. The keys of the results that geostore.find gives.';
 
-CREATE FUNCTION geostore.find(
+CREATE OR REPLACE FUNCTION geostore.find(
     collection text, area geometry DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL,
     distance_km float8 DEFAULT NULL, after_key bigint DEFAULT NULL, max_rows integer DEFAULT NULL,
     max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
@@ -86,7 +86,7 @@ $$;
 COMMENT ON FUNCTION geostore.find IS
     'The results that pass every filter given, in order of key. For the next page, give the last key as after_key.';
 
-CREATE FUNCTION geostore.within_polygon(
+CREATE OR REPLACE FUNCTION geostore.within_polygon(
     collection text, area geometry, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
 ) RETURNS SETOF geostore.results LANGUAGE sql STABLE AS $$
     SELECT * FROM geostore.find(collection, area, max_radius_km => max_radius_km, search => search)
@@ -95,7 +95,7 @@ $$;
 COMMENT ON FUNCTION geostore.within_polygon IS
     'The results in an area, in any SRID. Its edges are straight in degrees, and it may reach past longitude 180.';
 
-CREATE FUNCTION geostore.within_cell(
+CREATE OR REPLACE FUNCTION geostore.within_cell(
     collection text, level integer, cell bigint, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
 ) RETURNS SETOF geostore.results LANGUAGE plpgsql STABLE SET jit = off AS $$
 DECLARE
@@ -118,7 +118,7 @@ BEGIN
 END $$;
 COMMENT ON TYPE geostore.nearby_result IS 'The columns of geostore.results, and distance_km on the WGS 84 ellipsoid.';
 
-CREATE FUNCTION geostore.within_distance(
+CREATE OR REPLACE FUNCTION geostore.within_distance(
     collection text, lat float8, lon float8, distance_km float8, max_radius_km float8 DEFAULT NULL,
     search text DEFAULT NULL
 ) RETURNS SETOF geostore.nearby_result LANGUAGE sql STABLE SET search_path FROM CURRENT SET jit = off AS $$
@@ -128,7 +128,7 @@ CREATE FUNCTION geostore.within_distance(
 $$;
 COMMENT ON FUNCTION geostore.within_distance IS 'The results within a distance of a point, the nearest first.';
 
-CREATE FUNCTION geostore.nearest(
+CREATE OR REPLACE FUNCTION geostore.nearest(
     collection text, lat float8, lon float8, k integer DEFAULT 10, max_radius_km float8 DEFAULT NULL,
     search text DEFAULT NULL
 ) RETURNS SETOF geostore.nearby_result
@@ -159,7 +159,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.nearest IS 'The k results nearest to a point, the nearest first.';
 
-CREATE FUNCTION geostore.cell_counts(
+CREATE OR REPLACE FUNCTION geostore.cell_counts(
     collection text, level integer, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
 ) RETURNS TABLE (cell bigint, count bigint, geom geometry) LANGUAGE plpgsql STABLE SET jit = off AS $$
 BEGIN

@@ -1,4 +1,4 @@
-CREATE FUNCTION geostore.count_by_cell(
+CREATE OR REPLACE FUNCTION geostore.count_by_cell(
     area geometry, level integer, condition text, searching boolean,
     OUT cells bigint[], OUT counts bigint[], OUT total bigint, OUT keys bigint[]
 ) LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
@@ -34,7 +34,7 @@ END $$;
 COMMENT ON FUNCTION geostore.count_by_cell IS
     'Internal. The whole count of each occupied cell that touches an area, and up to 5,000 of their keys.';
 
-CREATE FUNCTION geostore.tile(
+CREATE OR REPLACE FUNCTION geostore.tile(
     collection text, z integer, x integer, y integer, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
 ) RETURNS bytea LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off AS $$
 DECLARE

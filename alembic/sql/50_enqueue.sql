@@ -1,9 +1,9 @@
-CREATE FUNCTION geostore.text_problem(id text, body text) RETURNS text LANGUAGE sql IMMUTABLE
+CREATE OR REPLACE FUNCTION geostore.text_problem(id text, body text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN octet_length(body) > 5000000 AND length(body) > 5000000
             THEN 'The text of document ' || quote_literal(id) || ' has over 5,000,000 characters: split it.' END;
 COMMENT ON FUNCTION geostore.text_problem IS 'Internal. Why a text cannot be taken, or NULL.';
 
-CREATE FUNCTION geostore.accept_documents(
+CREATE OR REPLACE FUNCTION geostore.accept_documents(
     collection text, ids text[], texts text[], titles text[], lats float8[], lons float8[], priority integer
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -15,7 +15,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.accept_documents IS 'Internal. Checks and stores documents that came through SQL.';
 
-CREATE FUNCTION geostore.enqueue(
+CREATE OR REPLACE FUNCTION geostore.enqueue(
     collection text, id text, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL
 ) RETURNS bigint LANGUAGE sql AS $$
     SELECT geostore.accept_documents($1, ARRAY[$2], ARRAY[$3], ARRAY[$4], ARRAY[$5], ARRAY[$6], 0);
@@ -26,23 +26,17 @@ COMMENT ON FUNCTION geostore.enqueue IS
     'Adds or replaces a document in the caller''s transaction, and returns its key. With a position it is an example, '
     'and without one it is queued. The channel geostore_results announces results.';
 
-CREATE FUNCTION geostore.enqueue(
+CREATE OR REPLACE FUNCTION geostore.enqueue(
     collection text, id bigint, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL
 ) RETURNS bigint LANGUAGE sql RETURN geostore.enqueue($1, $2::text, $3, $4, $5, $6);
 COMMENT ON FUNCTION geostore.enqueue(text, bigint, text, text, float8, float8) IS 'geostore.enqueue, for a numeric id.';
 
-CREATE FUNCTION geostore.remove(collection text, id text) RETURNS void LANGUAGE sql AS $$
+CREATE OR REPLACE FUNCTION geostore.remove(collection text, id text) RETURNS void LANGUAGE sql AS $$
     SELECT FROM geostore.remove_documents(ARRAY[geostore.document_key(collection, id)]);
 $$;
 COMMENT ON FUNCTION geostore.remove IS 'Deletes a document, with its result and its corrections.';
 
--- A table, since only a table's trigger sees a whole statement's rows at once. It is empty between statements.
-CREATE UNLOGGED TABLE geostore.inbox (collection text, id text, text text, title text, lat float8, lon float8);
-ALTER TABLE geostore.inbox ALTER text SET STORAGE EXTERNAL;
-COMMENT ON TABLE geostore.inbox IS
-    'geostore.enqueue for many rows: INSERT or COPY them here. Of rows with the same id, the last counts.';
-
-CREATE FUNCTION geostore.empty_inbox() RETURNS trigger LANGUAGE plpgsql SET jit = off AS $$
+CREATE OR REPLACE FUNCTION geostore.empty_inbox() RETURNS trigger LANGUAGE plpgsql SET jit = off AS $$
 DECLARE
     -- Many rows wait with files, behind documents that were enqueued one by one.
     priority constant integer := CASE WHEN EXISTS (SELECT FROM arrived OFFSET 100) THEN 10 ELSE 0 END;
@@ -72,5 +66,5 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.empty_inbox IS 'Internal. Enqueues the rows that a statement put in the inbox.';
 
-CREATE TRIGGER empty_inbox AFTER INSERT ON geostore.inbox REFERENCING NEW TABLE AS arrived
+CREATE OR REPLACE TRIGGER empty_inbox AFTER INSERT ON geostore.inbox REFERENCING NEW TABLE AS arrived
 FOR EACH STATEMENT EXECUTE FUNCTION geostore.empty_inbox();

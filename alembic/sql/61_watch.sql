@@ -1,4 +1,4 @@
-CREATE FUNCTION geostore.check_watch(w geostore.watched_tables) RETURNS void
+CREATE OR REPLACE FUNCTION geostore.check_watch(w geostore.watched_tables) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     missing constant text := geostore.missing_column(w);
@@ -41,7 +41,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.check_watch IS 'Internal. Raises an error unless a table can be watched so.';
 
-CREATE FUNCTION geostore.add_watch_triggers(watch_id integer) RETURNS void
+CREATE OR REPLACE FUNCTION geostore.add_watch_triggers(watch_id integer) RETURNS void
 LANGUAGE plpgsql SET lock_timeout = '1s' AS $$
 DECLARE
     statement text;
@@ -63,14 +63,14 @@ END $$;
 COMMENT ON FUNCTION geostore.add_watch_triggers IS
     'Internal. It gives up soon on a busy table, since all who want the table after it would wait too.';
 
-CREATE FUNCTION geostore.end_watches_of_dropped_tables() RETURNS void LANGUAGE sql AS $$
+CREATE OR REPLACE FUNCTION geostore.end_watches_of_dropped_tables() RETURNS void LANGUAGE sql AS $$
     DELETE FROM geostore.watched_tables WHERE id IN (
         SELECT id FROM geostore.watched_tables WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = source)
         FOR UPDATE SKIP LOCKED)
 $$;
 COMMENT ON FUNCTION geostore.end_watches_of_dropped_tables IS 'Internal. Their documents and results stay.';
 
-CREATE FUNCTION geostore.watch(
+CREATE OR REPLACE FUNCTION geostore.watch(
     source regclass, id_column text, text_columns text[], collection text DEFAULT NULL, title_column text DEFAULT NULL,
     lat_column text DEFAULT NULL, lon_column text DEFAULT NULL, geom_column text DEFAULT NULL,
     fill_column text DEFAULT NULL
@@ -117,7 +117,7 @@ END $$;
 COMMENT ON FUNCTION geostore.watch IS
     'Keeps a table geocoded, and returns the name of its collection. Workers read the present rows after the commit.';
 
-CREATE FUNCTION geostore.drop_idle_watch_triggers(source regclass) RETURNS boolean
+CREATE OR REPLACE FUNCTION geostore.drop_idle_watch_triggers(source regclass) RETURNS boolean
 LANGUAGE plpgsql SET lock_timeout = '1s' AS $$
 DECLARE
     statement text;
@@ -135,7 +135,7 @@ END $$;
 COMMENT ON FUNCTION geostore.drop_idle_watch_triggers IS
     'Internal. Drops a table''s triggers that no watch needs any more.';
 
-CREATE FUNCTION geostore.unwatch(source regclass, keep_results boolean DEFAULT false) RETURNS bigint
+CREATE OR REPLACE FUNCTION geostore.unwatch(source regclass, keep_results boolean DEFAULT false) RETURNS bigint
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE

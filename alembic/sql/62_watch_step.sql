@@ -1,7 +1,7 @@
 CREATE TYPE geostore.watched_row AS (id text, title text, body text, lat float8, lon float8, problem text);
 COMMENT ON TYPE geostore.watched_row IS 'Internal. A row of a watched table, as a document.';
 
-CREATE FUNCTION geostore.read_watched_rows(w geostore.watched_tables, ids text[]) RETURNS SETOF geostore.watched_row
+CREATE OR REPLACE FUNCTION geostore.read_watched_rows(w geostore.watched_tables, ids text[]) RETURNS SETOF geostore.watched_row
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     position_sql constant text := CASE
@@ -36,7 +36,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.read_watched_rows IS 'Internal. The rows of a watched table that have these ids.';
 
-CREATE FUNCTION geostore.fill_watched_rows(w geostore.watched_tables, ids text[]) RETURNS bigint
+CREATE OR REPLACE FUNCTION geostore.fill_watched_rows(w geostore.watched_tables, ids text[]) RETURNS bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     srid constant integer := (
@@ -82,7 +82,7 @@ END $$;
 COMMENT ON FUNCTION geostore.fill_watched_rows IS
     'Internal. Writes results to the filled column. Returns how many rows were locked, and are left for later.';
 
-CREATE FUNCTION geostore.sync_watched_rows(w geostore.watched_tables, ids text[], priority integer) RETURNS bigint
+CREATE OR REPLACE FUNCTION geostore.sync_watched_rows(w geostore.watched_tables, ids text[], priority integer) RETURNS bigint
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     present constant geostore.watched_row[] := ARRAY(SELECT r FROM geostore.read_watched_rows(w, ids) r);
@@ -104,7 +104,7 @@ END $$;
 COMMENT ON FUNCTION geostore.sync_watched_rows IS
     'Internal. Makes the documents with these ids equal to the table''s rows. Returns how many are settled.';
 
-CREATE FUNCTION geostore.advance_watch(w geostore.watched_tables) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.advance_watch(w geostore.watched_tables) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     batch constant integer := 1000;
     missing constant text := geostore.missing_column(w);
@@ -156,7 +156,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.advance_watch IS 'Internal. Follows one batch of changes, and scans one batch further.';
 
-CREATE FUNCTION geostore.watch_step() RETURNS boolean
+CREATE OR REPLACE FUNCTION geostore.watch_step() RETURNS boolean
 LANGUAGE plpgsql SET search_path FROM CURRENT SET lock_timeout = '200ms' SET jit = off AS $$
 DECLARE
     w geostore.watched_tables;

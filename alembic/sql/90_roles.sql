@@ -1,5 +1,5 @@
 -- Writers have no rights on the tables. They call these functions, which act with the rights of the store's owner.
-CREATE FUNCTION geostore.writer_functions() RETURNS SETOF regprocedure LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION geostore.writer_functions() RETURNS SETOF regprocedure LANGUAGE sql STABLE AS $$
     SELECT oid FROM pg_catalog.pg_proc
     WHERE pronamespace = 'geostore'::regnamespace AND proname IN ('enqueue', 'remove', 'correct', 'undo_correction')
 $$;
@@ -18,7 +18,7 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE FUNCTION geostore.revoke_access(grantee regrole) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.revoke_access(grantee regrole) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM geostore.require(grantee <> nspowner, 'That role owns the store, and keeps its rights: name another.'),
             geostore.require(pg_has_role(nspowner, 'USAGE'), 'Only the owner of the store can change who may use it.')
@@ -29,7 +29,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.revoke_access IS 'Takes back what grant_reader or grant_writer gave a role.';
 
-CREATE FUNCTION geostore.grant_reader(grantee regrole) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.grant_reader(grantee regrole) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM geostore.revoke_access(grantee);
     EXECUTE format('GRANT USAGE ON SCHEMA geostore TO %1$s; GRANT SELECT ON %2$s, geostore.locations TO %1$s;'
@@ -40,7 +40,7 @@ END $$;
 COMMENT ON FUNCTION geostore.grant_reader IS
     'Lets a role use the views and the queries of every collection, and no more.';
 
-CREATE FUNCTION geostore.grant_writer(grantee regrole) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.grant_writer(grantee regrole) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM geostore.grant_reader(grantee);
     EXECUTE format('GRANT INSERT ON geostore.inbox TO %1$s; GRANT EXECUTE ON FUNCTION %2$s TO %1$s', grantee,

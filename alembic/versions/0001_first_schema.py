@@ -1,4 +1,4 @@
-"""The tables, then the functions and views in ../sql, in order of name.
+"""The first release's tables: those below, then those in the folder 0001. This migration is frozen.
 
 Tables with a row for each document have no foreign keys, whose checks would cost as much as the load itself.
 `geostore.remove_documents` keeps them consistent. docs/schema.md describes every table.
@@ -272,7 +272,7 @@ def _create_workers() -> None:
 
 def _run_sql_files() -> None:
     connection = op.get_bind().connection.driver_connection
-    for path in sorted((Path(__file__).parent.parent / "sql").glob("*.sql")):
+    for path in sorted((Path(__file__).parent / revision).glob("*.sql")):
         connection.execute(path.read_text(encoding="utf-8"))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from geostore.errors import InputError
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS
 from geostore.files.values import storable
+from geostore.gazetteer.within import parse_within
 from geostore.store.results.results import Filter
 
 
@@ -38,8 +39,8 @@ def numbers(given: Any, count: int, shape: str) -> list[float]:
 def confinement(max_radius_km: float | None, within: str | None) -> None:
     if max_radius_km is not None and not numbers([max_radius_km], 1, "kilometres")[0] > 0:
         raise InputError("The largest radius must be a number of kilometres above 0.")
-    if within is not None:
-        from geostore.gazetteer.within import check_within
+    if within is not None and any(isinstance(condition, str) for condition in parse_within(within)):
+        from geostore.gazetteer.confinement import check_within  # names need the gazetteer, and a box does not
 
         check_within(within)
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from geostore.client import checks, waiting
 from geostore.client.files import FileMethods
+from geostore.client.gazetteer import Gazetteer
 from geostore.client.models import Models
 from geostore.client.places import Places
 from geostore.client.reporter import Reporter
@@ -30,6 +31,7 @@ class Client(FileMethods):
         self.session = Session(database_url, reporter or Reporter())
         self.models = Models(self.session)
         self.places = Places(self.session)
+        self.gazetteer = Gazetteer(self.session)
         self.train = self.models.train
 
     def __enter__(self) -> Self:

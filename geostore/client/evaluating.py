@@ -17,7 +17,7 @@ from geostore.files.options import ReadOptions
 from geostore.files.predictions import read_predictions
 from geostore.files.reading import open_sources
 from geostore.jobs import evaluation_documents
-from geostore.jobs.geocoding.active_model import own_places
+from geostore.jobs.gazetteer import own_places
 from geostore.jobs.training.workspace import read_examples, read_inventory
 from geostore.store import collections
 from geostore.store.documents import example_rows

@@ -85,6 +85,9 @@ def build_gazetteer() -> dict[str, np.ndarray]:
         extent_km.astype(np.float32),
         areas,
         seats,
+        kinds,
+        np.zeros(len(kinds), np.int32),
+        np.log10(population + 1).astype(np.float32),
         *pack_texts(builder.labels),
     )
     spelt, beginnings = name_index.spell(builder.names, np.array(builder.meant), np.array(builder.forms, np.uint8))

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from geostore.errors import InputError
-from geostore.gazetteer.gazetteer import Gazetteer
+from geostore.gazetteer.gazetteer import Gazetteer, built_in
 from geostore.gazetteer.name_index import ABBREVIATION_KEY, DERIVED
 from geostore.gazetteer.records import CONTINENT, COUNTRY, REGION
 from geostore.gazetteer.within import Box, parse_within
@@ -41,6 +41,13 @@ def _areas_called(gazetteer: Gazetteer, name: str) -> np.ndarray:
     places = places[kinds[places] < CONTINENT]
     # "Georgia" may be the country or the state, but "France" is never some county of that name.
     return places[kinds[places] >= REGION] if (kinds[places] >= REGION).any() else places
+
+
+def check_within(text: str) -> None:
+    """Refuse a bad box, or a name that the gazetteer lacks."""
+    for names in parse_within(text):
+        if isinstance(names, str):
+            areas_named(built_in(), names)
 
 
 class Confinement:

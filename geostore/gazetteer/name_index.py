@@ -67,7 +67,7 @@ def index_names(spellings: Spellings, beginnings: np.ndarray, places: Places, an
     entries = np.sort((names << 32 | spellings.places) << 2 | spellings.forms)
     entries = entries[np.append(True, entries[1:] >> 2 != entries[:-1] >> 2)]
     names, meant, forms = entries >> 34, (entries >> 2 & 0xFFFFFFFF).astype(np.int32), (entries & 3).astype(np.uint8)
-    prior = _FORM_WEIGHTS[forms] * 10 ** (0.6 * places.log_population[meant])
+    prior = _FORM_WEIGHTS[forms] * 10 ** (0.6 * places.prominence[meant])
     shares = (prior / np.bincount(names, prior)[names]).astype(np.float32)
 
     order = np.argsort(names - 0.5 * shares.astype(np.float64), kind="stable")

@@ -29,6 +29,9 @@ def with_own_places(
         np.zeros(len(names), np.float32),
         gazetteer.areas_at(points),
         np.full(len(names), records.NOWHERE, np.int32),
+        np.full(len(names), records.OWN, np.uint8),
+        np.zeros(len(names), np.int32),
+        np.log10(np.asarray(population, np.float32) + np.float32(added_people)),
         label_ends + len(old.labels),
         labels,
     )

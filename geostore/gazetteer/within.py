@@ -14,19 +14,9 @@ class Box(NamedTuple):
 
 def parse_within(text: str) -> list[Box | str]:
     """The conditions that must all hold: those separated by semicolons."""
-    return [_condition(piece.strip()) for piece in text.split(";") if piece.strip()]
-
-
-def check_within(text: str) -> None:
-    """Refuse a bad box, or a name that the gazetteer lacks."""
     if not isinstance(text, str):
         raise InputError(f'Give `within` as one string, such as "FR,DE" or "-10,35,30,60", not {text!r}.')
-    for condition in parse_within(text):
-        if isinstance(condition, str):
-            from geostore.gazetteer.confinement import areas_named
-            from geostore.gazetteer.gazetteer import built_in
-
-            areas_named(built_in(), condition)
+    return [_condition(piece.strip()) for piece in text.split(";") if piece.strip()]
 
 
 def _condition(text: str) -> Box | str:

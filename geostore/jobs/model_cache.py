@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from geostore import config
+from geostore.gazetteer.gazetteer import gazetteer_version
 from geostore.store.models import parts
 from geostore.store.server import schema
 from geostore.store.server.database import Connection
@@ -18,6 +19,11 @@ def folder(connection: Connection) -> Path:
     if not path.is_dir():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a model tells much about its examples
     return path
+
+
+def derived_file(connection: Connection, name: str) -> Path:
+    """For arrays whose form depends on the code and on the built-in gazetteer."""
+    return folder(connection) / f"{name}_{config.code_version()}_{gazetteer_version()}"
 
 
 def clear_unused(connection: Connection) -> None:

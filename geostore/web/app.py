@@ -11,7 +11,7 @@ from geostore.errors import InputError
 from geostore.web import problems
 from geostore.web.backend import Backend
 from geostore.web.guard import MAX_BODY_BYTES, Guard
-from geostore.web.routes import backdrop, jobs, learning, locating, pages, results, state
+from geostore.web.routes import backdrop, jobs, learning, locating, lookup, pages, results, state
 
 _TILE_URL = re.compile(r"https?://[\w.-]+(:\d+)?/(?=.*\{z\})(?=.*\{x\})(?=.*\{y\})\S+", re.ASCII)
 _DESCRIPTION = f"""Learns from documents that have coordinates and puts the rest on the [map](/).
@@ -33,7 +33,7 @@ def create_app(client: Client, token: str | None, basemap: str) -> Guard:
     )
     app.state.backend, app.state.basemap = Backend(client), basemap
     problems.handle_in(app)
-    for routes in (locating, jobs, results, learning, state, backdrop, pages):
+    for routes in (locating, lookup, jobs, results, learning, state, backdrop, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC_FOLDER))
     if token:

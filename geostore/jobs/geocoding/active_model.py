@@ -2,22 +2,19 @@
 
 from collections import OrderedDict
 from dataclasses import dataclass
-from pathlib import Path
 from threading import Lock
 
 import numpy as np
 
-from geostore import arrays, config
+from geostore import arrays
 from geostore.errors import GeostoreError
-from geostore.gazetteer.gazetteer import gazetteer_version
-from geostore.gazetteer.own_places import with_own_places
 from geostore.jobs import model_cache
+from geostore.jobs.gazetteer import own_places
 from geostore.jobs.training.scheduling import is_readable
 from geostore.jobs.training.workspace import StoredParts, read_inventory
 from geostore.methods.model import Model, compile_model, starter_model
 from geostore.methods.settings import Settings
-from geostore.store import collections, places
-from geostore.store.collections import Collection
+from geostore.store import collections
 from geostore.store.models import models
 from geostore.store.server.database import Connection, snapshot
 
@@ -56,25 +53,8 @@ def active_model(connection: Connection, collection_id: int | None) -> ActiveMod
 
 def compiled(connection: Connection, version: models.Version) -> arrays.Arrays:
     settings = Settings.from_json(version.settings)
-    path = _derived_file(connection, str(version.uuid))
+    path = model_cache.derived_file(connection, str(version.uuid))
     return arrays.mapped(path, lambda: compile_model(settings, StoredParts(connection, version)))
-
-
-def own_places(connection: Connection, collection: Collection | None) -> arrays.Arrays | None:
-    if collection is None or not collection.places_version:
-        return None
-
-    def build() -> arrays.Arrays:
-        names, lat, lon, population = places.read(connection, collection.id)
-        ignored = places.ignored(connection, collection.id)
-        return with_own_places(names, np.array(lat), np.array(lon), np.array(population), ignored)
-
-    return arrays.mapped(_derived_file(connection, f"places-{collection.id}-{collection.places_version}"), build)
-
-
-def _derived_file(connection: Connection, name: str) -> Path:
-    """For arrays whose form depends on the code and on the built-in gazetteer."""
-    return model_cache.folder(connection) / f"{name}_{config.code_version()}_{gazetteer_version()}"
 
 
 def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, ActiveModel]:

@@ -4,7 +4,8 @@ import logging
 
 import psycopg
 
-from geostore.jobs.geocoding.active_model import compiled, own_places
+from geostore.jobs.gazetteer import own_places
+from geostore.jobs.geocoding.active_model import compiled
 from geostore.jobs.training.scheduling import can_follow, is_readable
 from geostore.jobs.training.workspace import StoredParts, StoredWorkspace
 from geostore.methods.settings import FORMAT_VERSION, TOKENISER_VERSION, Settings

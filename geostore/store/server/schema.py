@@ -7,7 +7,7 @@ import psycopg
 from geostore.errors import GeostoreError
 from geostore.store.server.database import Connection, connect, value
 
-REVISION = "0001"
+REVISION = "0002"
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _MIGRATION_LOCK = 0x67656F73
@@ -61,6 +61,8 @@ def migrate(url: str) -> None:
                 command.upgrade(config, "head")
             except sqlalchemy.exc.DBAPIError as error:
                 raise error.orig or error from None
+            for path in sorted((scripts / "sql").glob("*.sql")):
+                connection.execute(path.read_text(encoding="utf-8"))
     return None
 
 

@@ -1,74 +1,34 @@
 -- A watch keeps a user's table geocoded. Its triggers only note ids, so that the user's own writes stay quick and never
 -- fail on our account. Workers poll for the ids, read those rows as they are by then, and update the documents.
 
-CREATE TABLE geostore.watched_tables (
-    id integer PRIMARY KEY,  -- its documents have twin = -id
-    collection_id integer NOT NULL REFERENCES geostore.collections ON DELETE CASCADE,
-    made_collection boolean NOT NULL,
-    source regclass NOT NULL UNIQUE,
-    id_column text NOT NULL,
-    text_columns text[] NOT NULL,
-    title_column text,
-    lat_column text,
-    lon_column text,
-    geom_column text,
-    fill_column text,
-    scanning text DEFAULT 'rows' CHECK (scanning IN ('rows', 'documents')),  -- a full comparison, in two passes
-    scanned_to text,
-    scanned_rows bigint NOT NULL DEFAULT 0,
-    is_new boolean NOT NULL DEFAULT true,  -- until its first scan ends
-    problem text,
-    retry_at timestamptz NOT NULL DEFAULT now()
-);
-COMMENT ON TABLE geostore.watched_tables IS 'Internal. See the view geostore.watches.';
-
-CREATE TABLE geostore.watch_changes (
-    watch_id integer NOT NULL,
-    number bigint GENERATED ALWAYS AS IDENTITY,
-    id text COLLATE "C",
-    PRIMARY KEY (watch_id, number)
-);
-COMMENT ON TABLE geostore.watch_changes IS 'Internal. Ids of rows to look at again. NULL asks for a full comparison.';
-
-CREATE TABLE geostore.watch_fills (
-    watch_id integer, id text COLLATE "C", lat float8 NOT NULL, lon float8 NOT NULL, predicted boolean NOT NULL,
-    PRIMARY KEY (watch_id, id)
-);
-COMMENT ON TABLE geostore.watch_fills IS
-    'Internal. What was written to a filled column, to tell it from a user''s value.';
-
-CREATE TABLE geostore.watch_problems (watch_id integer, id text COLLATE "C", problem text NOT NULL);
-CREATE INDEX watch_problems_by_id ON geostore.watch_problems (watch_id, left(id, 500));
-COMMENT ON TABLE geostore.watch_problems IS 'Internal. See the view geostore.rejected_rows.';
-
-CREATE VIEW geostore.watches AS
+CREATE OR REPLACE VIEW geostore.watches AS
 SELECT w.id AS key, w.source::text AS table_name, c.name AS collection, w.id_column, w.text_columns, w.title_column,
        w.lat_column, w.lon_column, w.geom_column, w.fill_column, w.scanning IS NOT NULL AS scanning, w.scanned_rows,
        (SELECT count(*) FROM geostore.watch_changes WHERE watch_id = w.id) AS waiting_changes, w.problem
 FROM geostore.watched_tables w JOIN geostore.collections c ON c.id = w.collection_id;
 COMMENT ON VIEW geostore.watches IS 'The watched tables, and what keeps any of them from being followed.';
 
-CREATE VIEW geostore.rejected_rows AS
+CREATE OR REPLACE VIEW geostore.rejected_rows AS
 SELECT w.source::text AS table_name, p.id, p.problem
 FROM geostore.watch_problems p JOIN geostore.watched_tables w ON w.id = p.watch_id;
 COMMENT ON VIEW geostore.rejected_rows IS 'The rows of watched tables that cannot be used, each with the reason.';
 
-CREATE FUNCTION geostore.read_columns(w geostore.watched_tables) RETURNS text[] LANGUAGE sql IMMUTABLE
+CREATE OR REPLACE FUNCTION geostore.read_columns(w geostore.watched_tables) RETURNS text[] LANGUAGE sql IMMUTABLE
 RETURN array_remove(
     ARRAY[w.id_column, w.title_column, w.lat_column, w.lon_column, w.geom_column] || w.text_columns, NULL);
 COMMENT ON FUNCTION geostore.read_columns IS 'Internal. The columns from which a watch makes documents.';
 
-CREATE FUNCTION geostore.column_type(source regclass, column_name text) RETURNS regtype LANGUAGE sql STABLE
+CREATE OR REPLACE FUNCTION geostore.column_type(source regclass, column_name text) RETURNS regtype LANGUAGE sql STABLE
 RETURN (SELECT atttypid FROM pg_attribute
         WHERE attrelid = source AND attname = column_name AND NOT attisdropped AND attnum > 0);
 COMMENT ON FUNCTION geostore.column_type IS 'Internal. The type of a column, or NULL if there is no such column.';
 
-CREATE FUNCTION geostore.missing_column(w geostore.watched_tables) RETURNS text LANGUAGE sql STABLE
+CREATE OR REPLACE FUNCTION geostore.missing_column(w geostore.watched_tables) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT min(name) FROM unnest(geostore.read_columns(w) || w.fill_column) name
         WHERE geostore.column_type(w.source, name) IS NULL);
 COMMENT ON FUNCTION geostore.missing_column IS 'Internal. A column that a watch needs and its table lacks, or NULL.';
 
-CREATE FUNCTION geostore.note_table_change() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.note_table_change() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     w constant geostore.watched_tables := (SELECT t FROM geostore.watched_tables t WHERE id = TG_ARGV[0]::integer);
     rows_of text;
@@ -92,7 +52,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.note_table_change IS 'Internal. The trigger on a watched table.';
 
-CREATE FUNCTION geostore.note_results_to_fill() RETURNS trigger LANGUAGE plpgsql SET jit = off AS $$
+CREATE OR REPLACE FUNCTION geostore.note_results_to_fill() RETURNS trigger LANGUAGE plpgsql SET jit = off AS $$
 BEGIN
     IF EXISTS (SELECT FROM geostore.watched_tables WHERE fill_column IS NOT NULL) THEN
         INSERT INTO geostore.watch_changes (watch_id, id)
@@ -104,10 +64,10 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.note_results_to_fill IS 'Internal. Notes the watched rows that have a new result.';
 
-CREATE TRIGGER note_results_to_fill AFTER INSERT ON geostore.locations REFERENCING NEW TABLE AS placed
+CREATE OR REPLACE TRIGGER note_results_to_fill AFTER INSERT ON geostore.locations REFERENCING NEW TABLE AS placed
 FOR EACH STATEMENT EXECUTE FUNCTION geostore.note_results_to_fill();
 
-CREATE FUNCTION geostore.forget_watch() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.forget_watch() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM geostore.watch_changes WHERE watch_id = OLD.id;
     DELETE FROM geostore.watch_fills WHERE watch_id = OLD.id;
@@ -117,5 +77,5 @@ END $$;
 COMMENT ON FUNCTION geostore.forget_watch IS
     'Internal. Does for a deleted watch what foreign keys would, with no locks on it.';
 
-CREATE TRIGGER forget_watch AFTER DELETE ON geostore.watched_tables
+CREATE OR REPLACE TRIGGER forget_watch AFTER DELETE ON geostore.watched_tables
 FOR EACH ROW EXECUTE FUNCTION geostore.forget_watch();
