@@ -10,7 +10,7 @@ from geostore.methods.presets import METHOD_DEFAULTS, PRESETS
 from geostore.methods.registry import COMPONENTS, LANGUAGE_MODELS, component
 
 FORMAT_VERSION = 1  # of a model's chunks and nodes
-TOKENISER_VERSION = 1  # of the keys that words hash to
+TOKENISER_VERSION = 2  # of the keys that words hash to
 
 SOURCES = ("cells", "similar", "terms", "places", "bearings", "lore")
 

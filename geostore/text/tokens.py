@@ -20,8 +20,11 @@ AFTER_COMMA = 64
 OPENS_SENTENCE = 128
 IN_FIRST_LINE = 256
 SINGLE = 512  # one character long
+IN_HASHTAG = 1024
+HANDLE = 2048  # follows "@"
 
 _LONGEST_ABBREVIATION = 3  # bytes; the period in "St. Louis" ends neither the name nor the sentence
+_HASH, _AT = ord("#"), ord("@")
 
 
 class Tokens(NamedTuple):
@@ -70,7 +73,7 @@ def running_keys(tokens: Tokens) -> np.ndarray:
 
 
 @part
-def _decode(data: np.ndarray, at: np.uint64) -> tuple[np.uint64, np.uint64]:
+def decode(data: np.ndarray, at: np.uint64) -> tuple[np.uint64, np.uint64]:
     """The code point at `at`, and where the next one starts."""
     code = np.uint64(data[at])
     if code < 0x80:
@@ -83,10 +86,18 @@ def _decode(data: np.ndarray, at: np.uint64) -> tuple[np.uint64, np.uint64]:
 
 
 @part
+def _parts_hashtag(data: np.ndarray, after: np.uint64, end: np.uint64, kind: int, seen: int) -> bool:
+    """Whether a character of this kind opens a new word, after characters of the kinds `seen`."""
+    if kind == c.LARGE:
+        return seen != 1 << c.LARGE or (after < end and np.uint8(data[after] - 97) < 26)  # type: ignore[return-value]
+    return kind == c.DIGIT and not seen & 1 << c.DIGIT
+
+
+@part
 def _read_word(
-    data: np.ndarray, at: np.uint64, end: np.uint64, kinds: np.ndarray, folded: np.ndarray
+    data: np.ndarray, at: np.uint64, end: np.uint64, kinds: np.ndarray, folded: np.ndarray, in_hashtag: bool
 ) -> tuple[np.uint64, np.uint64, int]:
-    """A word's key, its end, and a bit for each kind of character in it."""
+    """A word's key, its end, and a bit for each kind of character in it. "#LondonRiots2011" is three words."""
     key, seen = np.uint64(1), 0
     while at < end:
         if np.uint8(data[at] - 97) < 26:  # most of most texts, so it skips the tables
@@ -94,9 +105,11 @@ def _read_word(
             continue
         if data[at] == 32:
             break
-        code, after = _decode(data, at)
+        code, after = decode(data, at)
         kind = kinds[min(code, np.uint64(c.TABLE_END))]
         if kind < c.IGNORED or kind == c.SYLLABLE:
+            break
+        if in_hashtag and seen and _parts_hashtag(data, after, end, kind, seen):
             break
         if kind != c.IGNORED:
             letters = folded[code]
@@ -123,14 +136,15 @@ def _discount_case(flags: np.ndarray, first: int, last: int) -> None:
 
 @kernel
 def _tokenise(data: np.ndarray, ends: np.ndarray, kinds: np.ndarray, folded: np.ndarray) -> tuple[np.ndarray, ...]:
-    most = len(data) // 2 + len(ends)
+    most = len(data)  # in a hashtag, every byte can be a word
     starts, keys = np.zeros(len(ends) + 1, np.int64), np.empty(most, np.uint64)
     flags, spans = np.empty(most, np.uint16), np.empty((most, 2), np.int64)
     count, at = 0, np.uint64(0)
     for text in range(len(ends)):
         end, context, line, abbreviation_end = np.uint64(ends[text]), OPENS_SENTENCE, IN_FIRST_LINE, np.uint64(0)
+        hashtag_at, handle_at = end, end  # where the next word of a hashtag, or a handle, would start
         while at < end:
-            code, after = _decode(data, at)
+            code, after = decode(data, at)
             entry = min(code, np.uint64(c.TABLE_END))
             kind = kinds[entry]
             if kind >= c.SMALL:
@@ -138,17 +152,19 @@ def _tokenise(data: np.ndarray, ends: np.ndarray, kinds: np.ndarray, folded: np.
                     key = extend(np.uint64(1), folded[entry] if code < c.TABLE_END else code)
                     own = UNSPACED | UNCASED
                 else:
-                    key, word_end, seen = _read_word(data, at, end, kinds, folded)
+                    key, word_end, seen = _read_word(data, at, end, kinds, folded, at == hashtag_at)
                     own = SINGLE * (word_end == after) | NUMBER * (kind == c.DIGIT) | UNCASED * (kind == c.CASELESS)
                     if kind == c.LARGE:
                         own |= CAPITAL if seen & (1 << c.SMALL) else CAPITAL | UPPER
-                    after = word_end
+                    own |= IN_HASHTAG * (at == hashtag_at) | HANDLE * (at == handle_at)
+                    after, hashtag_at = word_end, word_end if at == hashtag_at else end
                     abbreviation_end = after * np.uint64(kind == c.LARGE and after - at <= _LONGEST_ABBREVIATION)
                 keys[count], flags[count] = key, own | context | line
                 spans[count, 0], spans[count, 1] = at, after
                 count, context = count + 1, JOINED
             elif kind != c.SPACE and kind != c.IGNORED and not (kind == c.PERIOD and at == abbreviation_end):
                 context = context & ~JOINED | AFTER_COMMA * (kind == c.COMMA) | OPENS_SENTENCE * (kind >= c.PERIOD)
+                hashtag_at, handle_at = after if code == _HASH else end, after if code == _AT else end
                 if kind == c.NEWLINE and count > starts[text]:
                     line = 0
             at = after + np.uint64(after < end and data[after] == 32)
