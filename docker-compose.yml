@@ -15,7 +15,7 @@ x-geostore: &geostore
 
 services:
   postgres:
-    image: postgis/postgis:18-3.6
+    image: imresamu/postgis:18-3.6.1-trixie  # postgis/postgis, built for ARM as well as for amd64
     command: >
       postgres -c shared_buffers=512MB -c work_mem=64MB -c max_wal_size=2GB -c jit=off -c random_page_cost=1.1
       -c search_path=public

@@ -1,18 +1,12 @@
 """What commands write for people. Data goes to standard output, and everything else to standard error."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
-_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """One line, with nothing in it that a terminal would take for a command."""
-    return _CONTROL.sub(" ", text)
+from geostore.terminal import printable, printable_json
 
 
 def say(message: str) -> None:
@@ -26,7 +20,8 @@ def counted(number: int, noun: str) -> str:
 def print_json(content: Any) -> None:
     import orjson
 
-    click.echo(orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY))
+    text = orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY).decode()
+    click.echo(printable_json(text).encode())
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

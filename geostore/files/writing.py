@@ -17,6 +17,7 @@ from geostore.files.opening.formats import extension_of, unpacked_name
 from geostore.files.round_trip import GEO_COLUMNS, geo_cells
 from geostore.files.rows import OutputRow
 from geostore.files.table import distinct_names
+from geostore.terminal import printable_lines
 
 Columns = list[Sequence[Any]]  # a batch, column by column: the rows' own, then `GEO_COLUMNS`
 Destination = str | os.PathLike[str] | None
@@ -87,7 +88,7 @@ def write_rows(path: Destination, columns: Sequence[str], batches: Iterable[Sequ
 
     if path is None or path == "-":
         sys.stdout.flush()
-        _writer("csv")(sys.stdout.buffer, names, by_column())
+        _writer("csv")(_Terminal() if sys.stdout.isatty() else sys.stdout.buffer, names, by_column())
         sys.stdout.buffer.flush()
     else:
         try:
@@ -95,6 +96,13 @@ def write_rows(path: Destination, columns: Sequence[str], batches: Iterable[Sequ
         except OSError as error:
             raise InputError(f"{path} was not written: {error.strerror or error}") from None
     return count
+
+
+class _Terminal:
+    """Standard output where a person reads it. A pipe or a file gets the text as it is."""
+
+    def write(self, rows: bytes) -> None:
+        sys.stdout.buffer.write(printable_lines(rows.decode()).encode())
 
 
 def _writer(extension: str) -> Any:

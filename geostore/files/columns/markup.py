@@ -19,19 +19,43 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s/.#]*[/.#][^()\s]*+(?: \"[^\"()]*\")?\)")
 _MARKDOWN_MARK = re.compile(r"\*\*|^#{1,6} +|^```\w*$", re.MULTILINE)
 _SIGNS_OF_MARKUP = ("<", "&", "\x1b", "](", "**", "\r", "\xa0")
+_HIDDEN = frozenset(["title", "script", "style", "template", "noscript", "nav"])
 _PARSED_TAGS = 2_000  # an HTML parser's time grows with the square of the depth, which only the count bounds
 
 
+class _VisibleText:
+    """Collects the text that lxml's HTML parser reports outside the hidden elements."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._hidden_depth = 0
+
+    def start(self, tag: str, attributes: Any) -> None:
+        self._hidden_depth += tag in _HIDDEN
+
+    def end(self, tag: str) -> None:
+        self._hidden_depth -= tag in _HIDDEN
+
+    def data(self, text: str) -> None:
+        if not self._hidden_depth:
+            self._parts.append(text)
+
+    def close(self) -> str:
+        text = "".join(self._parts)
+        self._parts, self._hidden_depth = [], 0
+        return text
+
+
 def html_text(markup: str) -> str:
-    from selectolax.lexbor import LexborHTMLParser
+    from lxml import etree
 
     markup = _BLOCK_TAG.sub(r"\n\g<0>", markup)
     starts = [match.start() for match in re.finditer(r"</?[A-Za-z]", markup)][_PARSED_TAGS::_PARSED_TAGS]
-    parts = []
-    for start, end in zip([0, *starts], [*starts, len(markup)], strict=True):
-        tree = LexborHTMLParser(markup[start:end])
-        tree.strip_tags(["script", "style", "template", "noscript", "nav"])
-        parts.append(tree.body.text() if tree.body else "")
+    parser = etree.HTMLParser(target=_VisibleText(), encoding="utf-8", huge_tree=True)
+    parts = [
+        etree.fromstring(b"<body>" + markup[start:end].encode(errors="replace"), parser)
+        for start, end in zip([0, *starts], [*starts, len(markup)], strict=True)
+    ]
     return "\n".join(filter(None, (" ".join(line.split()) for line in "\n".join(parts).split("\n"))))
 
 

@@ -1,8 +1,9 @@
 """CSV and its relatives."""
 
 import csv
+import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -10,6 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from geostore.errors import InputError
 from geostore.files.columns.header import SAMPLE_ROWS, grid_table, header_index
 from geostore.files.columns.synonyms import known_count
 from geostore.files.limits import MAX_ROW_CHARACTERS
@@ -19,6 +21,7 @@ from geostore.files.table import Batch, Table
 from geostore.files.values import has_surrogate, storable
 from geostore.files.writers.formulas import unguarded
 
+_PARSED_ROWS = 20_000  # in a batch, at most
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"  # for a single column, whose commas belong to the text
 
@@ -81,47 +84,66 @@ def _has_bare(lines: list[str], separator: str) -> bool:
 
 
 def _grid(path: Path, encoding: str, dialect: Dialect) -> Iterator[Batch]:
-    first_line = 1
-    lines: list[str] = []
-    unfinished = 0
+    line_number = 1
+    waiting: list[str] = []  # the text of a row whose quote is still open, in pieces
     is_damaged = False
     for chunk in chain(text_chunks(path, encoding), [""]):
-        lines += split_lines(chunk)
         is_damaged = is_damaged or has_surrogate(chunk)
-        if chunk and len(lines) < 2 * unfinished:  # parsing an open quote again for each chunk would be quadratic
-            continue
-        batch, used = _parse(lines, first_line, dialect, more_follows=bool(chunk))
-        first_line, lines = first_line + used, lines[used:]
-        unfinished = len(lines)
-        if is_damaged:
-            for index, row in enumerate(batch.rows):
-                if has_surrogate("".join(row)):
-                    batch.problems[index] = undecodable(encoding)
-            batch = batch._replace(rows=[list(map(storable, row)) for row in batch.rows])
-        yield batch
+        waiting.append(chunk)
+        if chunk and len(waiting) > 1:
+            characters = sum(map(len, waiting))
+            if not any('"' in piece for piece in waiting[1:]):
+                _check_open_quote(characters, line_number)
+                continue
+            if characters < 2 * len(waiting[0]):  # parsing the row again for each chunk would be quadratic
+                continue
+        for batch, next_line, unfinished in _parse("".join(waiting), line_number, dialect, more_follows=bool(chunk)):
+            line_number, waiting = next_line, [unfinished] if unfinished else []
+            yield _with_damage_named(batch, encoding) if is_damaged else batch
 
 
-def _parse(lines: list[str], first_line: int, dialect: Dialect, more_follows: bool) -> tuple[Batch, int]:
-    """The whole rows in `lines`, and how many lines they take. A stray quote never swallows the rows after it."""
+def _with_damage_named(batch: Batch, encoding: str) -> Batch:
+    problems = {index: undecodable(encoding) for index, row in enumerate(batch.rows) if has_surrogate("".join(row))}
+    return Batch(batch.lines, [list(map(storable, row)) for row in batch.rows], problems)
+
+
+def _check_open_quote(characters: int, line_number: int) -> None:
+    if characters > MAX_ROW_CHARACTERS:
+        raise InputError(
+            f"line {line_number} opens a quote that is not closed within the limit of {MAX_ROW_CHARACTERS:,} "
+            "characters for a row: close or remove it"
+        )
+
+
+def _parse(text: str, line_number: int, dialect: Dialect, more_follows: bool) -> Iterator[tuple[Batch, int, str]]:
+    """Batches of the whole rows in `text`. A stray quote never swallows the rows after it.
+
+    Each comes with the number of the next line, and the last with the text of a row that is left unfinished.
+    """
+    stream = io.StringIO(text, newline="")
     rows: list[list[str]] = []
-    numbers = []
-    used = 0
-    while used < len(lines):
-        start = used
-        reader = csv.reader(map(lines.__getitem__, range(start, len(lines))), strict=True, **dialect)
+    numbers: list[int] = []
+    while (start := stream.tell()) < len(text):
+        reader, first_line = csv.reader(stream, strict=True, **dialect), line_number
         try:
-            for row in reader:
+            for row in islice(reader, _PARSED_ROWS - len(rows)):
                 rows.append(row)
-                numbers.append(first_line + used)
-                used = start + reader.line_num
+                numbers.append(line_number)
+                line_number = first_line + reader.line_num
         except csv.Error:
-            ran_out = start + reader.line_num == len(lines)
-            if ran_out and more_follows and sum(map(len, lines[used:])) < MAX_ROW_CHARACTERS:
+            reached = stream.tell()
+            stream.seek(start)
+            deque(islice(stream, line_number - first_line), maxlen=0)  # back to the start of the broken row
+            _check_open_quote(reached - stream.tell(), line_number)
+            if reached == len(text) and more_follows:
                 break
-            rows.append(_with_stray_quotes(lines[used], dialect))
-            numbers.append(first_line + used)
-            used += 1
-    return Batch(numbers, rows, {}), used
+            rows.append(_with_stray_quotes(stream.readline(), dialect))
+            numbers.append(line_number)
+            line_number += 1
+        if len(rows) == _PARSED_ROWS:
+            yield Batch(numbers, rows, {}), line_number, ""
+            rows, numbers = [], []
+    yield Batch(numbers, rows, {}), line_number, stream.read()
 
 
 def _with_stray_quotes(line: str, dialect: Dialect) -> list[str]:

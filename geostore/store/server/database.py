@@ -14,6 +14,7 @@ from psycopg.types.json import JsonbDumper, set_json_dumps, set_json_loads
 from psycopg.types.string import BytesBinaryDumper
 
 from geostore.errors import GeostoreError, InputError
+from geostore.postgres import use_standard_settings
 
 Connection = psycopg.Connection[Any]
 Parameters = Sequence[Any] | Mapping[str, Any] | None
@@ -28,6 +29,7 @@ def connect(url: str) -> Connection:
     settings: dict[str, Any] = {"connect_timeout": 10, "application_name": "geostore", **_parse(url)}
     settings["client_encoding"] = "utf8"
     connection = psycopg.connect(**settings, autocommit=True, prepare_threshold=None)
+    use_standard_settings(connection)
     connection.adapters.register_dumper(dict, JsonbDumper)
     connection.adapters.register_dumper(None, BytesBinaryDumper)  # for COPY, which otherwise gets one in Python
     set_json_loads(orjson.loads, connection)
