@@ -57,14 +57,3 @@ BEGIN
     EXECUTE format('DROP INDEX IF EXISTS geostore.%I', geostore.text_index_name(collection));
 END $$;
 COMMENT ON FUNCTION geostore.unindex_text IS 'Drops a collection''s text index.';
-
-CREATE OR REPLACE FUNCTION geostore.unindex_all_text() RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    name text;
-BEGIN
-    FOR name IN SELECT indexname FROM pg_indexes WHERE schemaname = 'geostore' AND indexname ^@ 'documents_by_words_'
-    LOOP
-        EXECUTE format('DROP INDEX geostore.%I', name);
-    END LOOP;
-END $$;
-COMMENT ON FUNCTION geostore.unindex_all_text IS 'Internal. Drops every text index, those of removed collections too.';

@@ -17,10 +17,10 @@ def command(processes: int | None) -> None:
     from geostore import config, embedded
 
     if config.is_embedded():
-        from geostore.store.server.schema import migrate
+        from geostore.client.upgrading import upgrade_embedded
 
-        os.environ["GEOSTORE_DATABASE_URL"], os.environ["GEOSTORE_REDIS_URL"] = urls = embedded.ensure_servers()
-        migrate(urls[0])
+        os.environ["GEOSTORE_DATABASE_URL"], os.environ["GEOSTORE_REDIS_URL"] = embedded.ensure_servers()
+        upgrade_embedded()
     elif config.redis_url() is None:
         raise GeostoreError("A worker needs Redis as well as the database: set GEOSTORE_REDIS_URL.")
     if processes:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import psycopg
 
 from geostore import config, embedded
+from geostore.client.upgrading import upgrade_embedded
 from geostore.errors import GeostoreError
 from geostore.store.documents import watches
 from geostore.store.queue import queue, workers
@@ -69,7 +70,7 @@ def _disk() -> str:
 
 
 def _embedded_servers() -> str:
-    schema.migrate(embedded.ensure_servers()[0])
+    upgrade_embedded()
     embedded.ensure_workers()
     unused = ". GEOSTORE_REDIS_URL counts only with GEOSTORE_DATABASE_URL" if config.redis_url() else ""
     return f"running, with logs in {config.home() / 'logs'}{unused}"

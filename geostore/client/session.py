@@ -9,6 +9,7 @@ import psycopg
 
 from geostore import config, embedded
 from geostore.client.reporter import Reporter
+from geostore.client.upgrading import upgrade_embedded
 from geostore.client.worker_watch import WorkerWatch
 from geostore.errors import GeostoreError
 from geostore.store.queue import workers
@@ -50,7 +51,10 @@ class Session:
 
     def migrate(self) -> None:
         try:
-            schema.migrate(self._external_url or embedded.ensure_servers()[0])
+            if self._external_url:
+                schema.migrate(self._external_url)
+            else:
+                upgrade_embedded()
         except psycopg.Error as error:
             raise explain(error) from error
 
@@ -82,8 +86,8 @@ class Session:
         url = self._external_url or embedded.ensure_servers()[0]
         connection = connect(url)
         try:
-            if self.is_embedded and schema.revision(connection) != schema.REVISION:
-                schema.migrate(url)
+            if self.is_embedded and not schema.is_current(connection):
+                upgrade_embedded()
             schema.check(connection)
             if self.is_embedded:
                 embedded.ensure_workers()

@@ -1,0 +1,19 @@
+"""The installed migrations and SQL files: in the package in a wheel, and beside it in a checkout."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[3]
+FOLDER = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else _PACKAGE.parent / "alembic"
+
+
+def definitions() -> list[str]:
+    """The SQL that creates today's functions, views, composite types and triggers, in order."""
+    return [path.read_text(encoding="utf-8") for path in sorted((FOLDER / "sql").glob("*.sql"))]
+
+
+@cache
+def version(revision: str) -> str:
+    """The tables' revision with a hash of the definitions, so that any edit to them reaches every store."""
+    return f"{revision}-{hashlib.sha256(''.join(definitions()).encode()).hexdigest()[:12]}"

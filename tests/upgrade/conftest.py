@@ -1,0 +1,1 @@
+from tests.sql.conftest import managed_database  # noqa: F401
