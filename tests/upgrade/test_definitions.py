@@ -17,14 +17,15 @@ BEFORE = """
     CREATE TYPE geostore.pair AS (a integer, b integer);
     CREATE OR REPLACE FUNCTION geostore.pairs(n integer) RETURNS SETOF geostore.pair LANGUAGE sql AS 'SELECT n, 2';
     CREATE OR REPLACE FUNCTION geostore.grown() RETURNS SETOF geostore.grows LANGUAGE sql AS 'TABLE geostore.grows';
-    CREATE OR REPLACE FUNCTION geostore.twice(n integer DEFAULT 4) RETURNS integer LANGUAGE sql IMMUTABLE RETURN 2 * n"""
+    CREATE OR REPLACE FUNCTION geostore.twice(n integer DEFAULT 4) RETURNS integer IMMUTABLE RETURN 2 * n"""
 AFTER = """
     CREATE OR REPLACE VIEW geostore.grows AS SELECT id, name COLLATE "C", 1 AS more FROM geostore.collections;
     CREATE OR REPLACE VIEW geostore.shuffled AS SELECT 1 AS more, ST_Point(1, 2)::geometry(Point) AS geom, name, id
     FROM geostore.collections;
     CREATE OR REPLACE VIEW geostore.newcomer AS SELECT 1 AS one;
     CREATE TYPE geostore.pair AS (a integer, middle text, b integer);
-    CREATE OR REPLACE FUNCTION geostore.pairs(n integer) RETURNS SETOF geostore.pair LANGUAGE sql AS $$SELECT n, '', 3$$;
+    CREATE OR REPLACE FUNCTION geostore.pairs(n integer) RETURNS SETOF geostore.pair
+    LANGUAGE sql AS $$SELECT n, '', 3$$;
     CREATE OR REPLACE FUNCTION geostore.grown() RETURNS SETOF geostore.grows LANGUAGE sql AS 'TABLE geostore.grows';
     CREATE OR REPLACE FUNCTION geostore.twice(plus integer DEFAULT 0, n integer DEFAULT 4) RETURNS integer
     LANGUAGE sql IMMUTABLE RETURN 2 * n + plus"""
@@ -65,12 +66,12 @@ def test_another_roles_views_and_columns_outlive_changed_definitions(store, inst
     url, analyst = store
     analyst.execute(ANALYSTS_WORK)
     install(AFTER)
-    with pytest.raises(GeostoreError, match="geostore migrate"):
-        schema.check(analyst)
+    with connect(url) as owner, pytest.raises(GeostoreError, match="geostore migrate"):
+        schema.check(owner)
     for release in (AFTER, AFTER + "; -- edited"):
         install(release)
         schema.migrate(url)
-        schema.check(analyst)
+        assert schema.is_current(analyst)
         analyst.execute("REFRESH MATERIALIZED VIEW kept")
         assert analyst.execute("TABLE kept").fetchall() == [(1, "notes", "notes", 1, 3, "notes", 8)]
         assert value(analyst, "INSERT INTO numbers VALUES (5) RETURNING doubled") == 10
@@ -111,5 +112,5 @@ def test_an_upgrade_that_cannot_be_made_names_the_cause_and_changes_nothing(stor
     with pytest.raises(GeostoreError, match=r"geostore.doomed has to be made anew, but view \S*needy depends on"):
         schema.migrate(url)
     install(BEFORE)
-    schema.check(analyst)
+    assert schema.is_current(analyst)
     assert value(analyst, "SELECT one + count(*) FROM needy, geostore.queue GROUP BY one") == 2

@@ -9,8 +9,9 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from graphlib import TopologicalSorter
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from geostore.errors import GeostoreError, InputError
@@ -26,7 +27,7 @@ _NOT_CARRIED = ("workers", "leases", "requests", "finished_batches", "lookup_*",
 _LISTED_ROWS = re.compile(r" TABLE DATA geostore (\w+) ")
 _LISTED_SEQUENCE = re.compile(r" SEQUENCE SET geostore (\w+) ")
 _LISTED_TEXT_INDEX = re.compile(r" INDEX geostore documents_by_words_(\d+) ")
-_COPY = re.compile(rb'COPY (geostore\."?\w+"?) \([\w", ]+\) FROM stdin;\n')
+_COPY = re.compile(rb'COPY geostore\."?\w+"? \([\w", ]+\) FROM stdin;\n')
 _SEQUENCE_VALUE = re.compile(rb"SELECT pg_catalog\.setval\('(geostore\.\w+)', (\d+), ")
 
 
@@ -79,10 +80,8 @@ class _Archive:
         tables = self.entries(_LISTED_ROWS)
         if not {"alembic_version", "documents"} <= set(tables):
             raise InputError(f"{path} is not a backup of a store: name a file that `geostore backup` wrote.")
-        lines = list(self.script([tables["alembic_version"]]))
-        self.revision = next(row for line, row in zip(lines, lines[1:], strict=False) if _COPY.match(line)).decode()[
-            :-1
-        ]
+        lines = pairwise(list(self.script([tables["alembic_version"]])))
+        self.revision = next(row for line, row in lines if _COPY.match(line)).decode().strip()
         if self.revision > schema.REVISION:
             raise InputError(f"{path} has schema {self.revision}, from a newer geostore: upgrade geostore here.")
 
@@ -125,28 +124,29 @@ def _load(connection: Connection, archive: _Archive, objects: list[SchemaObject]
     connection.execute(f"TRUNCATE {_tables(tables)}")
     entries = [rows[name] for name in _in_order(connection, tables) if name in rows]
     entries += [sequences[each.name] for each in objects if each.kind == "SEQUENCE" and each.name in sequences]
-    script = archive.script(entries)
+    with _watches_detached(connection) if "watched_tables" in rows else nullcontext():
+        _execute(connection, archive.script(entries))
+
+
+def _execute(connection: Connection, script: Iterator[bytes]) -> None:
     for line in script:
-        if statement := _COPY.fullmatch(line):
-            _copy(connection, statement, takewhile(b"\\.\n".__ne__, script))
+        if _COPY.fullmatch(line):
+            with connection.cursor().copy(line) as copy:
+                for row in takewhile(b"\\.\n".__ne__, script):
+                    copy.write(row)
         elif sequence := _SEQUENCE_VALUE.match(line):
             # Unlike setval, this is undone if the restore fails.
             connection.execute(b"ALTER SEQUENCE %s RESTART WITH %d" % (sequence[1], int(sequence[2]) + 1))
 
 
-def _copy(connection: Connection, statement: re.Match[bytes], rows: Iterator[bytes]) -> None:
-    """A column that names a table of the user's, as a watch's does, is NULL if this database has no such table."""
-    query = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND atttypid = 'regclass'::regtype"
-    naming = [name for (name,) in connection.execute(query, [statement[1].decode()])]
-    for column in naming:
-        connection.execute(f"ALTER TABLE {statement[1].decode()} ALTER {column} TYPE text")
-    with connection.cursor().copy(statement[0]) as copy:
-        for row in rows:
-            copy.write(row)
-    for column in naming:
-        connection.execute(
-            f"ALTER TABLE {statement[1].decode()} ALTER {column} TYPE regclass USING to_regclass({column})"
-        )
+@contextmanager
+def _watches_detached(connection: Connection) -> Iterator[None]:
+    """A watch's table may not be in this database yet. So it is restored as a name, which workers then look for."""
+    connection.execute("ALTER TABLE geostore.watched_tables ALTER source TYPE text")
+    yield
+    connection.execute("""
+        UPDATE geostore.watched_tables SET table_name = source, source = NULL WHERE source IS NOT NULL;
+        ALTER TABLE geostore.watched_tables ALTER source TYPE regclass USING source::regclass""")
 
 
 def _in_order(connection: Connection, tables: list[SchemaObject]) -> list[str]:

@@ -105,7 +105,7 @@ def _prepare(connection: Connection) -> None:
             ) from error
     if value(connection, "SELECT to_regnamespace('geostore')") is None:
         connection.execute("CREATE SCHEMA geostore")
-    # Some functions act with their owner's rights, so an administrator's upgrade must not make them the administrator's.
+    # Some functions act with their owner's rights, so an upgrade by an administrator must not change the owner.
     connection.execute("""
         SELECT set_config('role', pg_get_userbyid(relowner), true) FROM pg_class
         WHERE oid = to_regclass('geostore.alembic_version') AND pg_get_userbyid(relowner) <> current_user""")
