@@ -43,6 +43,7 @@ class Naming(NamedTuple):
 
 class Gazetteer:
     def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
         self.places, self.names = gather(Places, "places", arrays), gather(Names, "names", arrays)
         self.ignored = arrays.get("ignored", np.empty(0, np.uint64))  # the keys of names that the user ruled out
         self.own_standing = own_standing(int(np.count_nonzero(self.places.kinds == OWN)))

@@ -1,12 +1,14 @@
-"""The user's own places, and names to ignore, merged into the built-in gazetteer."""
+"""The user's own places and names to ignore in, a gazetteer's arrays with those as their top layer out."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from geostore.arrays import flatten
+from geostore.arrays import Arrays
 from geostore.gazetteer import name_index, records
-from geostore.gazetteer.gazetteer import SHORT_LIST, built_in, own_standing
+from geostore.gazetteer.gazetteer import SHORT_LIST, built_in, gazetteer_path, own_standing
+from geostore.gazetteer.layers import Layer
 from geostore.grids.sphere import unit_vectors
 from geostore.text.tokens import pack_texts, phrase_keys, tokenise
 
@@ -14,38 +16,36 @@ _LEAST_POPULATION = 50_000  # a place that the user bothered to list is as likel
 
 
 def with_own_places(
-    names: Sequence[str], lat: np.ndarray, lon: np.ndarray, population: np.ndarray, ignored_names: Sequence[str]
+    names: Sequence[str],
+    lat: np.ndarray,
+    lon: np.ndarray,
+    population: np.ndarray,
+    ignored_names: Sequence[str],
+    beneath: tuple[Arrays, Path] | None = None,
 ) -> dict[str, np.ndarray]:
-    """A gazetteer's arrays. The built-in places keep their numbers."""
+    """`beneath` is a gazetteer with packs, and the file that it is mapped from. Without it, the built-in one is."""
     gazetteer = built_in()
-    old, index = gazetteer.places, gazetteer.names
+    layer = Layer(*(beneath or (gazetteer.arrays, gazetteer_path())))
     points = unit_vectors(np.asarray(lat, float), np.asarray(lon, float)).astype(np.float32)
-    label_ends, labels = pack_texts(names)
     added_people = _LEAST_POPULATION * own_standing(len(names)) + records.UNCOUNTED_PEOPLE
-    new = records.Places(
-        points,
-        np.full(len(names), records.OWN, np.uint8),
-        np.log10(np.asarray(population, np.float32) + np.float32(added_people)),
-        np.zeros(len(names), np.float32),
-        gazetteer.areas_at(points),
-        np.full(len(names), records.NOWHERE, np.int32),
-        np.full(len(names), records.OWN, np.uint8),
-        np.zeros(len(names), np.int32),
-        np.log10(np.asarray(population, np.float32) + np.float32(added_people)),
-        label_ends + len(old.labels),
-        labels,
+    log_population = np.log10(np.asarray(population, np.float32) + np.float32(added_people))
+    label_ends, labels = pack_texts(names)
+    own = records.Places(
+        points=points,
+        kinds=np.full(len(names), records.OWN),
+        log_population=log_population,
+        extent_km=np.zeros(len(names)),
+        areas=gazetteer.areas_at(points),
+        seats=np.full(len(names), records.NOWHERE),
+        types=np.full(len(names), records.OWN),
+        geonames_ids=np.zeros(len(names)),
+        prominence=log_population,
+        label_ends=label_ends,
+        labels=labels,
     )
-    places = records.Places(*map(np.concatenate, zip(old, new, strict=True)))
-
-    own, beginnings = name_index.spell(
-        names, len(old.kinds) + np.arange(len(names)), np.full(len(names), name_index.PRIMARY, np.uint8)
-    )
-    known = name_index.Spellings(index.keys.repeat(np.diff(index.starts)), index.places, index.forms)
-    both = name_index.Spellings(*map(np.concatenate, zip(known, own, strict=True)))
+    spelt = name_index.spell(names, layer.add_places(own), np.full(len(names), name_index.PRIMARY, np.uint8))
     ignored = phrase_keys(ignored_names)
-    wanted = ~np.isin(both.keys, np.append(ignored, ignored ^ name_index.ABBREVIATION_KEY))
-    spellings = name_index.Spellings(*(column[wanted] for column in both))
+    layer.add_names([spelt], np.append(ignored, ignored ^ name_index.ABBREVIATION_KEY))
     tokens = tokenise(names if len(names) <= SHORT_LIST else [])
-    first_words = tokens.keys[tokens.starts[:-1][np.diff(tokens.starts) > 0]]
-    merged = name_index.index_names(spellings, np.append(index.keys[index.continues], beginnings), places, first_words)
-    return flatten("places", places) | flatten("names", merged) | {"ignored": ignored}
+    layer.allow_small(tokens.keys[tokens.starts[:-1][np.diff(tokens.starts) > 0]])
+    return layer.arrays | {"ignored": ignored}
