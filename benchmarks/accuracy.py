@@ -17,7 +17,7 @@ from benchmarks.corpora import Corpus, errors_km, read_corpus
 from benchmarks.napkin import NapkinPeer
 from benchmarks.tables import print_table, timed
 from geostore import Geocoder
-from geostore.methods.settings import SOURCES
+from geostore.methods.ranked.source import source_settings
 
 SMALL_DEV = 500  # corpora with fewer dev documents have their radius judged together
 CURVE_SIZES = (0, 10, 100, 1000, 10_000)
@@ -112,7 +112,7 @@ def curve() -> None:
 
 def sources() -> None:
     whole, rows = {name: judge(name, fit(name))[0] for name in NAMES}, []
-    for source in SOURCES:
+    for source in source_settings():
         without = {name: judge(name, fit(name, settings={"without": [source]}))[0] for name in NAMES}
         ratios = [
             (np.median(km) / np.median(whole[name]), km.mean() / whole[name].mean()) for name, km in without.items()

@@ -15,23 +15,24 @@ import numpy as np
 from geostore.arrays import Arrays, flatten, pack
 from geostore.gazetteer.gazetteer import built_in
 from geostore.methods.method import COVERAGE, HeldOut
-from geostore.methods.ranked import cues
-from geostore.methods.ranked.candidates import FEATURES
-from geostore.methods.ranked.method import STARTER_PATH
+from geostore.methods.ranked.batch import Batch
+from geostore.methods.ranked.candidates import describe_candidates, feature_names
 from geostore.methods.ranked.mixture import best_points
-from geostore.methods.ranked.network import Network, Schedule, as_inputs, fit, random_network
-from geostore.methods.ranked.ranker import beliefs_reached, believe, fit_ranker
-from geostore.methods.ranked.reading_inputs import READING
-from geostore.methods.ranked.wording import MENTION
+from geostore.methods.ranked.place_names import context_counts as cues
+from geostore.methods.ranked.place_names.mention_features import MENTION
+from geostore.methods.ranked.place_names.place_features import PLACE
+from geostore.methods.ranked.ranker import beliefs_reached, fit_ranker, score_candidates
+from geostore.methods.ranked.starter import STARTER_PATH, ranker_arrays
 from geostore.methods.training.folds import joined
+from geostore.network import Network, Schedule, as_inputs, fit, random_network
 from geostore.text.tokens import tokenise
 from geostore.text.vectors import stack
 from tools.articles import Articles, Style, balanced_order, read_articles, restyle
-from tools.lore import find_lore
 from tools.made_up import Collection, made_up_collections
+from tools.term_priors import find_term_priors
 
-HIDDEN = {"mention": 24, "reading": 32, "ranker": 80}
-INPUTS = {"mention": MENTION.itemsize // 4, "reading": READING.itemsize // 4, "ranker": FEATURES}
+HIDDEN = {"mention": 24, "place": 32, "ranker": 80}
+INPUTS = {"mention": MENTION.itemsize // 4, "place": PLACE.itemsize // 4, "ranker": len(feature_names())}
 FEWEST_SIGHTINGS = 8  # a rarer cue would remember single articles
 
 
@@ -48,10 +49,10 @@ def knowledge(editions: list[Articles], rng: np.random.Generator) -> Arrays:
     observations = stack(blocks)
     keys, counts = cues.tally(observations, np.ones(len(observations.starts) - 1, np.float32))
     common = counts[:, 0] >= FEWEST_SIGHTINGS
-    lore = find_lore(Articles(*map(np.concatenate, zip(*editions, strict=True))), rng)
+    lore = find_term_priors(Articles(*map(np.concatenate, zip(*editions, strict=True))), rng)
     shapes = np.unique(observations.columns[cues.CUES - 1 :: cues.CUES])
     prior = {"prior_cue_keys": keys[common], "prior_cue_counts": counts[common].astype(np.float32)}
-    return prior | {"shape_cue_keys": shapes} | flatten("lore", lore)
+    return prior | {"shape_cue_keys": shapes} | flatten("term_priors", lore)
 
 
 def fit_probabilities(
@@ -67,9 +68,9 @@ def fit_probabilities(
 
 def mention_samples(collections: list[Collection], starter: Arrays, rng: np.random.Generator) -> Iterator[tuple]:
     for made_up in collections:
-        sources = made_up.sources(starter)
+        known = made_up.knowledge(starter)
         for tokens, points in made_up.batches():
-            mentions, _, features = sources.mentions(tokens)
+            mentions, _, features = known.place_names.mentions(tokens)
             sizes = np.diff(mentions.starts)
             kept = rng.random(len(features)) < 20 / sizes.repeat(sizes)  # long articles do not outweigh short ones
             yield (
@@ -80,9 +81,9 @@ def mention_samples(collections: list[Collection], starter: Arrays, rng: np.rand
 
 def reading_samples(collections: list[Collection], starter: Arrays, rng: np.random.Generator) -> Iterator[tuple]:
     for made_up in collections:
-        sources = made_up.sources(starter)
+        known = made_up.knowledge(starter)
         for tokens, points in made_up.batches():
-            readings = sources.hear(tokens).readings
+            readings = Batch(known, tokens).place_names.candidates
             kept = rng.random(len(readings.places)) < 0.5
             truth = points.repeat(np.diff(readings.starts), axis=0)
             yield (
@@ -94,9 +95,10 @@ def reading_samples(collections: list[Collection], starter: Arrays, rng: np.rand
 def held_out(collections: list[Collection], starter: Arrays) -> HeldOut:
     findings = []
     for made_up in collections:
-        sources = made_up.sources(starter)
+        known = made_up.knowledge(starter)
         for tokens, _ in made_up.batches():
-            points, features = sources.candidates(sources.hear(tokens).evidence)
+            batch = Batch(known, tokens)
+            points, features = describe_candidates(batch, batch.evidence())
             findings.append({"points": points, "features": features})
     truth = np.concatenate([made_up.tests.points for made_up in collections])
     return HeldOut(truth, np.empty(0), np.ones(len(truth), np.float32), np.empty(0), joined(findings))
@@ -116,18 +118,16 @@ def build_starter(editions: list[Articles]) -> Arrays:
     networks["mention"] = fit_probabilities(
         networks["mention"], list(mention_samples(collections, starter(), rng)), rng
     )
-    networks["reading"] = fit_probabilities(
-        networks["reading"], list(reading_samples(collections, starter(), rng)), rng
-    )
+    networks["place"] = fit_probabilities(networks["place"], list(reading_samples(collections, starter(), rng)), rng)
     tests = held_out(collections, starter())
     rows = np.flatnonzero(tests.findings["points"].any(axis=(1, 2)))
     networks["ranker"] = fit_ranker(networks["ranker"], tests, rows, Schedule(40_000, 96, 0.005, 5e-5), seed=0)
 
     tests = held_out([made_up for made_up in collections if not made_up.examples], starter())
-    mixture = believe(networks["ranker"], tests.findings["points"], tests.findings["features"])
+    mixture = score_candidates(networks["ranker"], tests.findings["points"], tests.findings["features"])
     belief = np.nanquantile(beliefs_reached(mixture, best_points(mixture), tests.points), COVERAGE)
     prior = {name: array for name, array in knowledge(editions, rng).items() if name != "shape_cue_keys"}
-    return {**starter(), "radius_belief": np.array(belief)}
+    return {**starter(), **ranker_arrays(networks["ranker"]), "radius_belief": np.array(belief)}
 
 
 if __name__ == "__main__":

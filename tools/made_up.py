@@ -9,11 +9,10 @@ import numpy as np
 from geostore.arrays import Arrays
 from geostore.gazetteer.gazetteer import built_in
 from geostore.grids.sphere import arc_km
-from geostore.methods.fitted_model import FittedModel, nothing_fitted
+from geostore.methods.fitted_model import FittedModel
 from geostore.methods.model import compile_corpus, token_batches
-from geostore.methods.ranked.method import Ranked
-from geostore.methods.ranked.sources import Sources
-from geostore.methods.ranked.survey import no_survey
+from geostore.methods.ranked.batch import Knowledge
+from geostore.methods.ranked.method import Ranked, without_examples
 from geostore.methods.settings import Settings
 from geostore.methods.training.segments import next_generation
 from geostore.methods.training.workspace import Examples
@@ -39,12 +38,12 @@ class Collection(NamedTuple):
     examples: int
     foreign: bool = False  # it is read as if in a language of which the starter knows no word
 
-    def sources(self, starter: Arrays) -> Sources:
+    def knowledge(self, starter: Arrays) -> Knowledge:
         arrays = {**self.arrays, **starter}
         if self.foreign:
             wordless = np.isin(starter["prior_cue_keys"], starter["shape_cue_keys"])
             arrays |= {name: starter[name][wordless] for name in ("prior_cue_keys", "prior_cue_counts")}
-        return Sources(FittedModel(Settings(without=("lore",) * self.foreign), self.arrays), arrays, built_in())
+        return Knowledge(FittedModel(Settings(without=("lore",) * self.foreign), self.arrays), arrays, built_in())
 
     def batches(self) -> Iterator[tuple[Tokens, np.ndarray]]:
         points, start = self.tests.points, 0
@@ -88,7 +87,7 @@ def made_up_collections(edition: Articles, tested: np.ndarray, rng: np.random.Ge
 def _collection(examples: Articles, tests: Articles) -> Collection:
     count = len(examples.texts)
     if not count:
-        return Collection({**nothing_fitted(), **no_survey()}, tests, 0)
+        return Collection(without_examples(), tests, 0)
     observe = partial(Ranked.observe, places=None)
     corpus, _ = next_generation(Settings(), None, [Examples.numbered(*examples)], np.empty(0, int), observe)
     return Collection(compile_corpus(corpus, list(fit_nodes(corpus, branches(corpus)))), tests, count)

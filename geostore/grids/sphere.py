@@ -35,6 +35,18 @@ def arc_km(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return chord_to_arc_km(np.linalg.norm(a - b, axis=-1) * EARTH_KM)
 
 
+def heading(points: np.ndarray, east: np.ndarray, north: np.ndarray) -> np.ndarray:
+    """The unit vectors along the ground at these points, given the east and north parts of their directions."""
+    x, y, z = points.T
+    ring = np.hypot(x, y) + 1e-9
+    return np.column_stack([(-east * y - north * z * x) / ring, (east * x - north * z * y) / ring, north * ring])
+
+
+def travel(points: np.ndarray, east: np.ndarray, north: np.ndarray, km: np.ndarray) -> np.ndarray:
+    angle = km[:, None] / EARTH_KM
+    return points * np.cos(angle) + heading(points, east, north) * np.sin(angle)
+
+
 def errors_km(true_lat: np.ndarray, true_lon: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
     """WGS84 geodesic distance from the truth, and UNLOCATED_KM where there is no answer."""
     from pyproj import Geod

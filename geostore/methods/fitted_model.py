@@ -85,16 +85,16 @@ class FittedModel:
 
     def hide(self, keys: np.ndarray) -> None:
         """Leave these examples, and only these, out of the similar examples."""
-        self.standing = np.sqrt(self.examples.reliability) * ~np.isin(self.examples.keys, keys)
+        self.example_weights = np.sqrt(self.examples.reliability) * ~np.isin(self.examples.keys, keys)
 
     def descend(self, vectors: Rows) -> Leaves:
         return descend(self.tree, vectors, self.settings.beam, LEAVES_KEPT)
 
-    def similar(self, vectors: Rows, leaves: np.ndarray | None = None, standing: np.ndarray | None = None) -> Similar:
+    def similar(self, vectors: Rows, leaves: np.ndarray | None = None, weights: np.ndarray | None = None) -> Similar:
         """Among all examples, or among those of one leaf for each text."""
         if leaves is None:
-            bounds = np.tile([0, len(self.standing)], (len(vectors.starts) - 1, 1))
+            bounds = np.tile([0, len(self.example_weights)], (len(vectors.starts) - 1, 1))
         else:
             bounds = np.column_stack([self.leaves.starts[leaves], self.leaves.starts[leaves + 1]])
-        standing = self.standing if standing is None else standing
-        return most_similar(self.postings, vectors, bounds, standing, self.settings.similar_examples)
+        weights = self.example_weights if weights is None else weights
+        return most_similar(self.postings, vectors, bounds, weights, self.settings.similar_examples)

@@ -12,7 +12,7 @@ from geostore.errors import InputError
 from geostore.gazetteer.confinement import Confinement
 from geostore.gazetteer.gazetteer import Gazetteer, gazetteer_of
 from geostore.grids.sphere import lat_lon
-from geostore.methods.fitted_model import FittedModel, compile_fitted, nothing_fitted
+from geostore.methods.fitted_model import FittedModel, compile_fitted
 from geostore.methods.method import ALTERNATIVES, Guesses, Method
 from geostore.methods.settings import Settings
 from geostore.methods.training.corpus import Corpus
@@ -49,9 +49,9 @@ def compile_corpus(corpus: Corpus, nodes: Sequence[Node]) -> Arrays:
 
 def starter_model(places: Arrays | None = None) -> "Model":
     """The model of a collection with no examples: the gazetteer, and the ranker that ships in the package."""
-    from geostore.methods.ranked.method import starter_arrays
+    from geostore.methods.ranked.method import without_examples
 
-    return Model(Settings(), {**nothing_fitted(), **starter_arrays()}, places)
+    return Model(Settings(), without_examples(), places)
 
 
 def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:

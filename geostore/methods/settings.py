@@ -12,8 +12,6 @@ from geostore.methods.registry import COMPONENTS, LANGUAGE_MODELS, component
 FORMAT_VERSION = 1  # of a model's chunks and nodes
 TOKENISER_VERSION = 2  # of the keys that words hash to
 
-SOURCES = ("cells", "similar", "terms", "places", "bearings", "lore")
-
 _LARGEST = {"balance": 1, "order": 9, "beam": 1000, "similar_examples": 1000, "seed": 2**32 - 1}
 
 
@@ -45,7 +43,9 @@ class Settings:
         for setting, choices in COMPONENTS.items():
             _check_choice(setting, getattr(self, setting), choices)
         for source in self.without:
-            _check_choice("source", source, SOURCES)
+            from geostore.methods.ranked.source import source_settings  # it loads the whole engine
+
+            _check_choice("source", source, source_settings())
         if not self.levels or list(self.levels) != sorted(set(self.levels)):
             raise InputError(f"The levels must rise, such as 4,64,256, and {self.levels} do not.")
         for name, value in asdict(self).items():

@@ -32,18 +32,18 @@ def _longest_affordable(lengths: np.ndarray, size: int) -> int:
 
 
 @kernel
-def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, standing: np.ndarray, keep: int) -> Similar:
-    """Search examples `bounds[text, 0]` to `bounds[text, 1]`. A cosine is scaled by the example's `standing`."""
+def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, example_weights: np.ndarray, keep: int) -> Similar:
+    """Search examples `bounds[text, 0]` to `bounds[text, 1]`. A cosine is scaled by the example's weight."""
     texts = len(vectors.starts) - 1
     found = Similar(np.zeros((texts, keep), np.int32), np.zeros((texts, keep), np.float32))
-    sums, touched = np.zeros(len(standing), np.float32), np.empty(len(standing) + 1, np.int32)
-    scores = np.empty(len(standing), np.float32)
+    sums, touched = np.zeros(len(example_weights), np.float32), np.empty(len(example_weights) + 1, np.int32)
+    scores = np.empty(len(example_weights), np.float32)
     firsts, lengths = np.empty(len(vectors.columns), np.int64), np.empty(len(vectors.columns), np.int64)
     for text in range(texts):
         own, size = vectors.starts[text], vectors.starts[text + 1] - vectors.starts[text]
         for i in range(size):
             first, end = postings.starts[vectors.columns[own + i]], postings.starts[vectors.columns[own + i] + 1]
-            if bounds[text, 1] - bounds[text, 0] < len(standing):
+            if bounds[text, 1] - bounds[text, 0] < len(example_weights):
                 first = first_at_least(postings.columns, first, end, bounds[text, 0])
                 end = first_at_least(postings.columns, first, end, bounds[text, 1])
             firsts[i], lengths[i] = first, end - first
@@ -60,7 +60,7 @@ def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, standing: np
                     sums[example] += weight * postings.values[at] + np.float32(1e-20)
         for i in range(seen):
             example = np.uint32(touched[i])
-            scores[i], sums[example] = sums[example] * standing[example], 0
+            scores[i], sums[example] = sums[example] * example_weights[example], 0
         threshold = threshold_for_best(scores, seen, keep)
         for i in range(seen):
             if scores[i] > threshold:

@@ -1,49 +1,50 @@
 """The ranked method, in the shape that every method has."""
 
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from geostore.arrays import Arrays, flatten, gather, unpack
+from geostore.arrays import Arrays, flatten
 from geostore.gazetteer.confinement import Confinement
 from geostore.gazetteer.gazetteer import gazetteer_of
 from geostore.grids.sphere import chord_to_arc_km
-from geostore.methods.fitted_model import FittedModel
+from geostore.methods.fitted_model import FittedModel, nothing_fitted
 from geostore.methods.method import Guesses, HeldOut
-from geostore.methods.ranked.cues import observe_cues
+from geostore.methods.ranked.batch import Batch, Knowledge
+from geostore.methods.ranked.candidates import describe_candidates
+from geostore.methods.ranked.collection_priors import collection_priors
 from geostore.methods.ranked.explanation import explain
-from geostore.methods.ranked.limits import is_chance, lone_country_reach_km
 from geostore.methods.ranked.mixture import alternatives, best_points, probabilities_within, radii_km
-from geostore.methods.ranked.network import Network
-from geostore.methods.ranked.ranker import adapt, believe
-from geostore.methods.ranked.sources import Sources
-from geostore.methods.ranked.survey import no_survey, survey
+from geostore.methods.ranked.place_names.context_counts import cue_counts, observe_cues, tally
+from geostore.methods.ranked.ranker import adapt, score_candidates
+from geostore.methods.ranked.source import all_sources
+from geostore.methods.ranked.sparse_text import is_chance, lone_country_reach_km
+from geostore.methods.ranked.starter import ranker_arrays, ranker_of, starter
 from geostore.methods.training.corpus import Corpus
 from geostore.methods.training.workspace import Node
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
-STARTER_PATH = Path(__file__).with_name("starter.arrays")
+
+def without_examples() -> Arrays:
+    """The arrays of a model that answers from the gazetteer and the starter alone."""
+    arrays = nothing_fitted()
+    return arrays | _compile(arrays, np.empty(0, np.uint64), np.empty((0, 3)))
 
 
-@cache
-def starter() -> Arrays:
-    """What was fitted from Wikipedia before any user's examples; `tools/build_starter.py` rebuilds it."""
-    return unpack(bytearray(STARTER_PATH.read_bytes()))
-
-
-def starter_arrays() -> Arrays:
-    return {**no_survey(), **starter()}
+def _compile(arrays: Arrays, cues: np.ndarray, counts: np.ndarray) -> dict[str, np.ndarray]:
+    compiled = collection_priors(arrays["examples.points"]) | flatten("cues", cue_counts(cues, counts))
+    for source in all_sources():
+        compiled |= source.compile(arrays)
+    return compiled
 
 
 class Ranked:
     def __init__(self, fitted: FittedModel, places: Arrays | None) -> None:
         arrays = {**starter(), **fitted.arrays}
-        self.sources = Sources(fitted, arrays, gazetteer_of(places))
-        self._ranker, self._radius_belief = gather(Network, "ranker", arrays), float(arrays["radius_belief"])
+        self.knowledge = Knowledge(fitted, arrays, gazetteer_of(places))
+        self._ranker, self._radius_belief = ranker_of(arrays), float(arrays["radius_belief"])
 
     @staticmethod
     def observe(tokens: Tokens, points: np.ndarray, places: Arrays | None) -> Rows:
@@ -51,10 +52,13 @@ class Ranked:
 
     @staticmethod
     def compile(corpus: Corpus, arrays: Arrays, nodes: Sequence[Node]) -> Arrays:
-        return survey(corpus, arrays)
+        weights = np.zeros(len(corpus.died), np.float32)
+        weights[corpus.rows] = arrays["examples.reliability"]
+        return _compile(arrays, *tally(corpus.observations, weights))
 
     def examine(self, tokens: Tokens) -> Arrays:
-        points, features = self.sources.candidates(self.sources.hear(tokens).evidence)
+        batch = Batch(self.knowledge, tokens)
+        points, features = describe_candidates(batch, batch.evidence())
         return {"points": points, "features": features.astype(np.float16)}
 
     @staticmethod
@@ -62,13 +66,12 @@ class Ranked:
         """The whole starter is kept with the model, which so stays valid when a later release ships another."""
         if held_out is None:
             return starter(), np.empty((0, 3))
-        start, start_belief = gather(Network, "ranker", starter()), float(starter()["radius_belief"])
-        ranker, belief, answers = adapt(start, start_belief, held_out, seed)
-        return {**starter(), **flatten("ranker", ranker), "radius_belief": np.array(belief)}, answers
+        ranker, belief, answers = adapt(ranker_of(starter()), float(starter()["radius_belief"]), held_out, seed)
+        return {**starter(), **ranker_arrays(ranker), "radius_belief": np.array(belief)}, answers
 
     def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
-        hearing = self.sources.hear(tokens, confinement)
-        mixture = believe(self._ranker, *self.sources.candidates(hearing.evidence))
+        batch = Batch(self.knowledge, tokens, confinement)
+        mixture = score_candidates(self._ranker, *describe_candidates(batch, batch.evidence()))
         points = best_points(mixture)
         beliefs = np.full(len(points), self._radius_belief)
         if confinement:
@@ -77,9 +80,9 @@ class Ranked:
             points[strays] = mixture.points[strays, :, mixture.beliefs[strays].argmax(axis=1)]
             beliefs *= probabilities_within(mixture, points, confinement.reach_km(points))
         radius_km = chord_to_arc_km(radii_km(mixture, points, beliefs))
-        radius_km = np.minimum(radius_km, lone_country_reach_km(hearing, self.sources.gazetteer.places, points))
-        points[is_chance(hearing, self.sources.gazetteer.places, radius_km)] = np.nan
+        radius_km = np.minimum(radius_km, lone_country_reach_km(batch, points))
+        points[is_chance(batch, radius_km)] = np.nan
         return Guesses(points, radius_km, alternatives(mixture, points))
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
-        return explain(self.sources, self._ranker, tokens, self.sources.hear(tokens, confinement))
+        return explain(Batch(self.knowledge, tokens, confinement), self._ranker)

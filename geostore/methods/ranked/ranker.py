@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from geostore.grids.sphere import EARTH_KM
 from geostore.methods.method import COVERAGE, HeldOut
 from geostore.methods.ranked.mixture import Mixture, best_points, likelihood_gradient, mixture_of, probabilities_within
-from geostore.methods.ranked.network import Network, Schedule, apply, fit
+from geostore.network import Network, Schedule, apply, fit
 
 _BATCH, _PASSES, _MOST_STEPS, _RATE = 32, 8, 1000, 0.003
 _PULL_EXAMPLES = 30.0  # the pull toward the starter is this over the number of examples, so the user's data takes over
@@ -24,7 +24,7 @@ def fit_ranker(start: Network, held_out: HeldOut, rows: np.ndarray, schedule: Sc
     return fit(start, held_out.findings["features"], rows, loss, schedule, np.random.default_rng(seed))
 
 
-def believe(ranker: Network, points: np.ndarray, features: np.ndarray) -> Mixture:
+def score_candidates(ranker: Network, points: np.ndarray, features: np.ndarray) -> Mixture:
     return mixture_of(points, apply(ranker, features.astype(np.float32, copy=False)))
 
 
@@ -52,7 +52,7 @@ def adapt(starter: Network, starter_belief: float, held_out: HeldOut, seed: int)
                     starter, held_out, rows, Schedule(steps, _BATCH, _RATE, _PULL_EXAMPLES / len(rows)), seed
                 )
             rankers.append(ranker)
-            mixture = believe(ranker, points[~half], features[~half])
+            mixture = score_candidates(ranker, points[~half], features[~half])
             answers[~half] = best_points(mixture)
             reached[~half] = beliefs_reached(mixture, answers[~half], held_out.points[~half])
     reached = reached[has_candidates & ~held_out.corrected]

@@ -7,8 +7,8 @@ import numpy as np
 from geostore.compiling import kernel, part
 from geostore.gazetteer import name_index, records
 from geostore.mentions.matching import Mentions
-from geostore.methods.ranked.cues import CUES
-from geostore.methods.ranked.network import as_inputs, input_record
+from geostore.methods.ranked.place_names.context_counts import CUES
+from geostore.network import as_inputs, input_record
 from geostore.text import tokens as flag
 from geostore.text.hashing import slot_of
 from geostore.text.tokens import Tokens

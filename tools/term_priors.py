@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from geostore.grids.sphere import EARTH_KM, arc_km
-from geostore.methods.ranked.lore import FEWEST_ARTICLES, Lore
+from geostore.methods.ranked.sources.term_priors import FEWEST_ARTICLES, TermTable
 from geostore.text.hashing import Numbering
 from geostore.text.terms import count_salient
 from geostore.text.tokens import CAPITAL, tokenise
@@ -15,7 +15,7 @@ REACH_KM = 700.0
 LEAST_CAPITALISED, LEAST_RELIABLE = 0.7, 0.25
 
 
-def find_lore(articles: Articles, rng: np.random.Generator) -> Lore:
+def find_term_priors(articles: Articles, rng: np.random.Generator) -> TermTable:
     numbering, uses = Numbering(np.empty(0, np.uint64)), []
     for rows in np.array_split(rng.permutation(len(articles.texts)), len(articles.texts) // 2000 + 1):
         tokens = tokenise(articles.texts[rows])
@@ -48,4 +48,4 @@ def find_lore(articles: Articles, rng: np.random.Generator) -> Lore:
     by_chance /= 1 + (100 / (measures[:, 1] + 1)) ** 2
     measures[:, 0], measures[:, 2] = (measures[:, 0] - by_chance) / (1 - by_chance), np.log(counts[wanted]) / 4
     kept = measures[:, 0] >= LEAST_RELIABLE
-    return Lore(numbering.keys[wanted[kept]], middles[kept], measures[kept].astype(np.float16))
+    return TermTable(numbering.keys[wanted[kept]], middles[kept], measures[kept].astype(np.float16))

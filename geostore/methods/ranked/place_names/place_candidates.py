@@ -8,20 +8,19 @@ from geostore.compiling import kernel, part
 from geostore.gazetteer import name_index, records
 from geostore.kernels import offer, prefetch
 from geostore.mentions.matching import Mentions
-from geostore.methods.ranked.reading_inputs import (
+from geostore.methods.ranked.place_names.place_features import (
     HOLDS_NAMED,
     LEADS,
     NAMED,
-    READING,
+    PLACE,
     describe_areas,
     describe_place,
     describe_surroundings,
 )
 
 NAMES_READ = 24  # the most trusted names of a text
-TOWNS_KEPT, AREAS_KEPT = 14, 8
 
-_FAINTEST_NAME, _FAINTEST_READING, _FAINTEST_CLAIM = 0.02, 0.004, 0.001
+_FAINTEST_NAME, _FAINTEST_CLAIM = 0.02, 0.001
 # How much likelier a place is when its county, region or country is named.
 _AFFINITY = np.array([40, 12, 4], np.float32)
 _QUALIFIED_AFFINITY = 30
@@ -29,7 +28,7 @@ _ONE = np.float32(1)
 
 
 class Context(NamedTuple):
-    """What a reading is judged by, besides its own mention."""
+    """What a place is judged by, besides its own mention."""
 
     weights: np.ndarray  # each mention's broad and sharp probability
     anchors: np.ndarray  # for each text, the best leaf and the most similar example, as x, y, z and weight
@@ -37,21 +36,14 @@ class Context(NamedTuple):
     allowed: np.ndarray  # which places an answer may be at; empty allows all
 
 
-class Readings(NamedTuple):
+class PlaceCandidates(NamedTuple):
     """Pairs of a mention and a place. Those of text `i` are `starts[i]` to `starts[i + 1]`."""
 
     starts: np.ndarray
     mentions: np.ndarray
     places: np.ndarray
     claims: np.ndarray  # how strongly the wording alone points at the place
-    features: np.ndarray  # of READING
-
-
-class Ranking(NamedTuple):
-    """For each text, its best readings. A reading of -1 pads."""
-
-    towns: np.ndarray
-    areas: np.ndarray
+    features: np.ndarray  # of PLACE
 
 
 @part
@@ -136,16 +128,16 @@ def _affinity(names: name_index.Names, entry: int, support: np.ndarray, area_sha
 
 
 @kernel
-def read_names(
+def place_candidates(
     mentions: Mentions, names: name_index.Names, places: records.Places, context: Context, support: np.ndarray
-) -> Readings:
+) -> PlaceCandidates:
     """`support` has a row of zeros for each area, and is left so."""
     most, size = 0, 0
     for name in mentions.names:
         most += names.starts[name + 1] - names.starts[name]
     most = min(most, (len(mentions.starts) - 1) * NAMES_READ * name_index.MOST_PLACES_A_NAME)
     starts, pairs = np.zeros(len(mentions.starts), np.int64), np.empty((2, most), np.int32)
-    claims, features = np.empty(most, np.float32), np.empty(most, READING)
+    claims, features = np.empty(most, np.float32), np.empty(most, PLACE)
     scores, chosen = np.empty(NAMES_READ, np.float32), np.empty(NAMES_READ, np.int32)
     qualified = np.empty(name_index.MOST_PLACES_A_NAME, np.bool_)
     leads, odds = np.zeros((4, LEADS), np.float32), np.empty(name_index.MOST_PLACES_A_NAME, np.float32)
@@ -199,21 +191,4 @@ def read_names(
         for m in chosen[:count]:
             _lend_support(support, names, mentions.names[m], np.float32(0), 0.0)
         starts[text + 1] = size
-    return Readings(starts, pairs[0, :size], pairs[1, :size], claims[:size], features[:size])
-
-
-@kernel
-def rank_readings(readings: Readings, weights: np.ndarray, kinds: np.ndarray) -> Ranking:
-    """Each text's best towns and areas, by their broad and sharp `weights` and their claims."""
-    texts = len(readings.starts) - 1
-    best = Ranking(np.full((texts, TOWNS_KEPT), -1, np.int32), np.full((texts, AREAS_KEPT), -1, np.int32))
-    town_scores, area_scores = np.empty(TOWNS_KEPT, np.float32), np.empty(AREAS_KEPT, np.float32)
-    for text in range(texts):
-        towns, areas = 0, 0
-        for r in range(readings.starts[text], readings.starts[text + 1]):
-            score = weights[r, 0] + 4 * weights[r, 1] + readings.claims[r] ** 2 / 2
-            if score > _FAINTEST_READING and kinds[readings.places[r]] >= records.TOWN:
-                towns = offer(town_scores, best.towns[text], towns, score, r)
-            elif score > _FAINTEST_READING:
-                areas = offer(area_scores, best.areas[text], areas, score, r)
-    return best
+    return PlaceCandidates(starts, pairs[0, :size], pairs[1, :size], claims[:size], features[:size])

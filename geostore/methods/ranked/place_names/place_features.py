@@ -1,4 +1,4 @@
-"""What the network that weighs a reading is told of it."""
+"""What the network that weighs a place is told of it."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ import numpy as np
 from geostore.compiling import part
 from geostore.gazetteer import name_index, records
 from geostore.grids.sphere import EARTH_KM
-from geostore.methods.ranked.network import input_record
+from geostore.network import input_record
 
-READING = input_record(
+PLACE = input_record(
     "broad_odds sharp_odds log_share share prior_share other_form qualified contradicted",
     "population extent county region country landform examples strongest_country near_names toward_names",
     named=3,  # these three are for its county, region and country
