@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+from geostore.methods.method import RADIUS_BANDS_KM
+
 THRESHOLDS_KM = (1, 10, 161, 1000)
 
 _RESAMPLES, _FEWEST_RESAMPLES, _MOST_DRAWS = 1000, 200, 50_000_000
@@ -38,9 +40,15 @@ def paired_figures(error_km: np.ndarray, reference_km: np.ndarray, kin: np.ndarr
 def radius_figures(error_km: np.ndarray, radius_km: np.ndarray) -> dict[str, Any]:
     stated = np.isfinite(radius_km)
     if not stated.any():
-        return {"radius_coverage": None, "median_radius_km": None}
+        return {"radius_coverage": None, "median_radius_km": None, "radius_bands": []}
+    inside, bands = error_km[stated] <= radius_km[stated], np.searchsorted(RADIUS_BANDS_KM, radius_km[stated])
     return {
-        "radius_coverage": share(error_km[stated] <= radius_km[stated]),
+        "radius_coverage": share(inside),
+        "radius_bands": [
+            {"up_to_km": km, "answers": len(own), "coverage": share(own) if len(own) else None}
+            for band, km in enumerate((*RADIUS_BANDS_KM, None))
+            for own in [inside[bands == band]]
+        ],
         "median_radius_km": round(float(np.median(radius_km[stated])), 2),
     }
 

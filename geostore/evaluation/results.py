@@ -9,6 +9,7 @@ from geostore.evaluation.metrics import THRESHOLDS_KM, error_figures, paired_fig
 from geostore.evaluation.splits import NEVER_TESTED, Split
 from geostore.evaluation.trials import Trial
 from geostore.grids.sphere import UNLOCATED_KM
+from geostore.methods.method import RADIUS_BANDS_KM
 
 _IDS_NAMED = 5
 
@@ -74,6 +75,9 @@ class Evaluation:
             yield Table(f"Paired difference from {methods[0]['name']}", ["method", *averages, "verdict"], rows)
         header = ["method", "inside radius", "radius km", "training s", "documents/s", "MB", "right cell at each level"]
         yield Table("Radius, cost and accuracy", header, list(map(_details, methods)))
+        if rows := [[each["name"], *map(_band, each["radius_bands"])] for each in methods if each["radius_bands"]]:
+            header = ["method", *(f"up to {km} km" for km in RADIUS_BANDS_KM), "wider"]
+            yield Table("Inside the radius, by its size (and how many answers)", header, rows)
 
 
 def _trial_figures(trial: Trial, folds: int) -> dict[str, Any]:
@@ -112,6 +116,10 @@ def _details(figures: dict[str, Any]) -> list[str]:
     levels = ", ".join(f"{level}: {_percent(right)}" for level, right in figures["accuracy_by_level"].items())
     written = ["-" if number is None else f"{number:,}" for number in numbers]
     return [figures["name"], _percent(figures["radius_coverage"]), *written, f"{figures['grid']} {levels}"]
+
+
+def _band(band: dict[str, Any]) -> str:
+    return f"{_percent(band['coverage'])} ({band['answers']:,})"
 
 
 def _percent(share: float | None) -> str:

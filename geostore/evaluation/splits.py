@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from geostore.errors import InputError
 from geostore.evaluation.documents import Document
+from geostore.evaluation.duplicates import near_duplicates
 from geostore.methods.model import token_batches
 from geostore.text.tokens import whole_keys
 
@@ -94,9 +95,12 @@ def _text_keys(documents: Sequence[Document]) -> np.ndarray:
 
 
 def _kin(documents: Sequence[Document], keys: np.ndarray) -> np.ndarray:
-    """Links each document to the first with its text and the first of its group."""
+    """Links each document to the first with its text, to the first of its group, and to its near-duplicates."""
     _, firsts, texts = np.unique(keys, return_index=True, return_inverse=True)
     leaders: dict[str, int] = {}
     in_group = [leaders.setdefault(each.group, row) if each.group else row for row, each in enumerate(documents)]
-    links = np.tile(np.arange(len(keys)), 2), np.append(firsts[texts], in_group).astype(np.int64)
-    return connected_components(sparse.coo_array((np.ones(2 * len(keys)), links), (len(keys),) * 2), directed=False)[1]
+    rows = np.arange(len(keys))
+    one, other = np.hstack([[rows, firsts[texts]], [rows, in_group], near_duplicates(documents)]).astype(np.int64)
+    return connected_components(sparse.coo_array((np.ones(len(one)), (one, other)), (len(keys),) * 2), directed=False)[
+        1
+    ]

@@ -14,7 +14,9 @@ from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
 COVERAGE = 0.9  # the share of true positions that lie within the radius
+RADIUS_BANDS_KM = (5, 50, 500)  # it should hold for the radii up to each of these, and for those beyond
 ALTERNATIVES = 3
+CONFIDENCE_KM = 25.0
 
 
 class Guesses(NamedTuple):
@@ -22,6 +24,8 @@ class Guesses(NamedTuple):
 
     points: np.ndarray
     radius_km: np.ndarray
+    median_km: np.ndarray  # the truth is as likely to lie within this distance as beyond it
+    confidence: np.ndarray  # the probability that it lies within CONFIDENCE_KM
     alternatives: np.ndarray  # texts by ALTERNATIVES by (x, y, z, probability)
 
 

@@ -35,6 +35,8 @@ class Answers(NamedTuple):
     country: list[str | None]
     note: list[str | None]
     alternatives: np.ndarray  # texts by 3 by (lat, lon, probability), padded with NaN
+    county: list[str | None]
+    confidence: np.ndarray  # the probability that the truth lies within 25 km
 
 
 def compile_model(settings: Settings, parts: ModelParts) -> Arrays:
@@ -113,16 +115,27 @@ class Model:
             for row in np.array(rows)[np.isnan(guesses.points[rows, 0])]:
                 notes[row] = reason if texts[row].strip() else "the text is empty"
 
-        points, radius_km, others = guesses
+        points, radius_km, _, confidence, others = guesses
         for row in np.flatnonzero((radius_km > (max_radius_km or np.inf)) & np.isfinite(points[:, 0])).tolist():
             notes[row] = f"the radius of {radius_km[row]:,.1f} km is over the limit of {max_radius_km:g} km"
             points[row] = np.nan
         unlocated = np.isnan(points[:, 0])
-        radius_km[unlocated] = others[unlocated] = np.nan
+        radius_km[unlocated] = confidence[unlocated] = others[unlocated] = np.nan
         alternatives = np.stack([*lat_lon(others[..., :3]), others[..., 3]], axis=-1).round(6)
         lat, lon = (degrees.round(6) for degrees in lat_lon(points))
+        names = self.gazetteer.name(points, radius_km)
+        counties = self.gazetteer.labels(self.gazetteer.areas_at(np.nan_to_num(points))[:, 0] * (radius_km <= 30))
         return Answers(
-            lat, lon, np.ceil(radius_km * 100) / 100, *self.gazetteer.name(points, radius_km), notes, alternatives
+            lat,
+            lon,
+            np.ceil(radius_km * 100) / 100,
+            names.place,
+            names.region,
+            names.country,
+            notes,
+            alternatives,
+            counties,
+            confidence.round(3),
         )
 
     def explain(self, text: str, within: str | None = None) -> dict[str, Any]:
@@ -131,4 +144,4 @@ class Model:
 
 
 def _no_guesses(count: int) -> Guesses:
-    return Guesses(np.full((count, 3), np.nan), np.full(count, np.nan), np.full((count, ALTERNATIVES, 4), np.nan))
+    return Guesses(*(np.full((count, *shape), np.nan) for shape in ((3,), (), (), (), (ALTERNATIVES, 4))))

@@ -112,3 +112,16 @@ def test_a_map_of_fiji_is_not_a_map_of_the_world():
     assert view.width_degrees < 10
     assert 0 < west < east < 1000
     assert len(view.land())
+
+
+def test_near_duplicates_of_one_point_stay_in_one_fold():
+    texts = [f"{n} mi N of town{n} by creek{n}, oak woods; no. {copy}" for n in range(30) for copy in range(100, 105)]
+    together = [document(text, lat=float(row // 5)) for row, text in enumerate(texts)]
+    assert (np.ptp(seeded_split(together, 0, folds=5).folds.reshape(30, 5), axis=1) == 0).all()
+    apart = [document(text, lat=row / 10) for row, text in enumerate(texts)]
+    assert len(set(seeded_split(apart, 0, folds=5).kin)) == 150
+
+
+def test_coverage_is_given_for_each_band_of_radius():
+    bands = radius_figures(np.array([9.0, 1, 1, 1, 1]), np.array([2, 5, 30, 900, np.nan]))["radius_bands"]
+    assert [tuple(band.values()) for band in bands] == [(5, 2, 0.5), (50, 1, 1), (500, 0, None), (None, 1, 1)]

@@ -10,7 +10,7 @@ from geostore.gazetteer.confinement import Confinement
 from geostore.gazetteer.gazetteer import gazetteer_of
 from geostore.grids.sphere import chord_to_arc_km
 from geostore.methods.fitted_model import FittedModel, nothing_fitted
-from geostore.methods.method import Guesses, HeldOut
+from geostore.methods.method import CONFIDENCE_KM, Guesses, HeldOut
 from geostore.methods.ranked.batch import Batch, Knowledge
 from geostore.methods.ranked.candidates import describe_candidates
 from geostore.methods.ranked.collection_priors import collection_priors
@@ -82,7 +82,9 @@ class Ranked:
         radius_km = chord_to_arc_km(radii_km(mixture, points, beliefs))
         radius_km = np.minimum(radius_km, lone_country_reach_km(batch, points))
         points[is_chance(batch, radius_km)] = np.nan
-        return Guesses(points, radius_km, alternatives(mixture, points))
+        median_km = chord_to_arc_km(radii_km(mixture, points, beliefs / self._radius_belief / 2))
+        confidence = probabilities_within(mixture, points, np.full(len(points), CONFIDENCE_KM))
+        return Guesses(points, radius_km, median_km, confidence, alternatives(mixture, points))
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
         return explain(Batch(self.knowledge, tokens, confinement), self._ranker)

@@ -10,7 +10,7 @@ from geostore.gazetteer.confinement import Confinement
 from geostore.grids.sphere import EARTH_KM, arc_km
 from geostore.methods.explaining import deciding_words, similar_examples
 from geostore.methods.fitted_model import FittedModel
-from geostore.methods.method import ALTERNATIVES, Guesses, HeldOut, conformal_quantile
+from geostore.methods.method import ALTERNATIVES, CONFIDENCE_KM, Guesses, HeldOut, conformal_quantile
 from geostore.methods.training.corpus import Corpus
 from geostore.methods.training.workspace import Node
 from geostore.methods.tree.cell_tree import Leaves, path_weights
@@ -19,6 +19,13 @@ from geostore.text.vectors import Rows
 
 _VERY_SIMILAR = 0.7
 _EXAMPLES_A_BAND, _MOST_BANDS = 150, 8  # answers are banded by their leaf's probability, and a band shares a radius
+
+
+def _band_figures(errors_km: np.ndarray) -> tuple[float, float, float]:
+    """The radius, the median error and the confidence of answers that had these errors."""
+    radius_km = min(conformal_quantile(errors_km), np.pi * EARTH_KM)
+    median_km = float(np.median(errors_km)) if len(errors_km) else radius_km
+    return radius_km, median_km, (np.count_nonzero(errors_km <= CONFIDENCE_KM) + 0.5) / (len(errors_km) + 1)
 
 
 class Descent:
@@ -40,22 +47,23 @@ class Descent:
     @staticmethod
     def calibrate(held_out: HeldOut | None, seed: int) -> tuple[Arrays, np.ndarray]:
         if held_out is None:
-            return {"band_edges": np.empty(0), "band_radius_km": np.array([np.nan])}, np.empty((0, 3))
+            return {"band_edges": np.empty(0), "bands": np.full((3, 1), np.nan)}, np.empty((0, 3))
         points, probabilities = held_out.findings["points"], held_out.findings["probabilities"]
         usable = (probabilities > 0) & ~held_out.corrected
         errors_km, probabilities = arc_km(points, held_out.points)[usable], probabilities[usable]
         count = min(len(errors_km) // _EXAMPLES_A_BAND, _MOST_BANDS)
         edges = np.unique(np.quantile(probabilities, np.arange(1, count) / count)) if count > 1 else np.empty(0)
         bands = np.searchsorted(edges, probabilities)
-        radius_km = np.array([conformal_quantile(errors_km[bands == band]) for band in range(len(edges) + 1)])
-        return {"band_edges": edges, "band_radius_km": np.minimum(radius_km, np.pi * EARTH_KM)}, points
+        figures = [_band_figures(errors_km[bands == band]) for band in range(len(edges) + 1)]
+        return {"band_edges": edges, "bands": np.array(figures).T}, points
 
     def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
         fitted = self._fitted
         points, (numbers, probabilities) = self._answer(tokens, fitted.encoder.vectors(tokens), confinement)
-        radius_km = fitted.arrays["band_radius_km"][np.searchsorted(fitted.arrays["band_edges"], probabilities[:, 0])]
+        bands = np.searchsorted(fitted.arrays["band_edges"], probabilities[:, 0])
+        radius_km, median_km, confidence = fitted.arrays["bands"][:, bands]
         others = np.dstack([fitted.leaves.centroids[numbers], probabilities])[:, 1 : 1 + ALTERNATIVES]
-        return Guesses(points, radius_km, np.where(others[..., 3:] >= 0.01, others, np.nan))
+        return Guesses(points, radius_km, median_km, confidence, np.where(others[..., 3:] >= 0.01, others, np.nan))
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
         fitted, vectors = self._fitted, self._fitted.encoder.vectors(tokens)
