@@ -35,6 +35,7 @@ class Tokens(NamedTuple):
     flags: np.ndarray
     spans: np.ndarray  # where each begins and ends in `data`
     data: np.ndarray  # all the texts, as UTF-8
+    bounds: np.ndarray  # text `i` is `bounds[i]` to `bounds[i + 1]` of `data`
 
 
 def pack_texts(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -50,7 +51,7 @@ def unpack_text(data: np.ndarray) -> str:
 
 def tokenise(texts: Sequence[str]) -> Tokens:
     ends, data = pack_texts(texts)
-    return Tokens(*_tokenise(data, ends, *c.characters()), data=data)  # type: ignore[misc]
+    return Tokens(*_tokenise(data, ends, *c.characters()), data=data, bounds=np.append(0, ends))  # type: ignore[misc]
 
 
 def phrase_keys(texts: Sequence[str]) -> np.ndarray:

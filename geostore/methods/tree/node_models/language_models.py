@@ -66,7 +66,9 @@ class LanguageModels(Descent):
         uses = dict(zip(numbers.tolist(), terms.tokens.tolist(), strict=True))
         spans = [range(uses[column][0], uses[column][1] + 1) for column in vectors.columns.tolist()]
         chosen, starts = [token for span in spans for token in span], np.cumsum([0, *map(len, spans)])
-        alone = Tokens(starts, tokens.keys[chosen], tokens.flags[chosen], tokens.spans[chosen], tokens.data)
+        alone = tokens._replace(
+            starts=starts, keys=tokens.keys[chosen], flags=tokens.flags[chosen], spans=tokens.spans[chosen]
+        )
         ngrams, effects, cell = self._ngrams(self.symbols(alone)), np.zeros(len(spans)), leaf + tree.level_starts[-2]
         while cell:
             node = int(np.searchsorted(tree.child_starts, cell, side="right")) - 1
