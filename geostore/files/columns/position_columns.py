@@ -10,12 +10,13 @@ from geostore.errors import InputError
 from geostore.files.columns import synonyms
 from geostore.files.columns.fields import Field, field_named
 from geostore.files.options import NO_COLUMN, ReadOptions
-from geostore.files.positions.coordinates import Angle, parse_coordinate, parse_pair
+from geostore.files.positions.coordinates import parse_coordinate, parse_pair
 from geostore.files.positions.geometry import is_geometry, projection_from, stated_crs
 from geostore.files.positions.near_towns import lie_near_towns
 from geostore.files.positions.parsing import PositionReader, Rows
 from geostore.files.positions.split_angles import with_its_parts
 from geostore.files.table import Table, listing
+from geostore.mentions.coordinates.angles import Angle
 
 _JUDGED_CELLS = 50
 _PRECISE_DEGREES = re.compile(r"\s*-?\d{1,3}[.,]\d{3,}\s*")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from geostore.files.columns.fields import Field
-from geostore.files.positions.coordinates import AmbiguousHemisphere, Angle, parse_coordinate, parse_pair
+from geostore.files.positions.coordinates import parse_coordinate, parse_pair
 from geostore.files.positions.geometry import Projection, inner_points, is_geometry
 from geostore.files.values import as_text, is_missing
+from geostore.mentions.coordinates.angles import AmbiguousHemisphere, Angle
 
 Rows = Sequence[Sequence[Any]]
 
