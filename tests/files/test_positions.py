@@ -66,6 +66,11 @@ def test_parts_in_other_columns_or_in_the_name(header, cells, saved, read):
     assert read(saved(table(header, [cells]))).points == [(-33.5, -70.25)]
 
 
+def test_a_column_of_grid_references_is_the_position_but_one_of_codes_is_not(saved, read):
+    assert read(saved(table("Grid ref", ["TQ30038038"]))).points[0] == pytest.approx((51.5074, -0.1278), abs=0.001)
+    assert read(saved(table("serial", ["SN123456", "SN123457"]))).points == [None, None]
+
+
 def test_an_address_among_positions_is_queued(saved, read):
     result = read(saved(table("Location 1", ['"1 Main St\n(42.65, -73.75)"'] * 2 + ["2 Main St"])))
     assert result.points[1:] == [(42.65, -73.75), None] and not result.problems
@@ -128,7 +133,7 @@ def test_a_swap_that_shows_late_is_refused(saved, refusal):
     [
         ("lat;lon", ["fifty;nine"] * 3, "cannot be read"),
         ("lat;lon", ["50.941.234;6.958.345"] * 3, "lost their decimal point"),
-        ("coordinates", ["TQ 3003 8038"] * 3, "cannot be read"),
+        ("coordinates", ["9C3X GV4C+XV"] * 3, "cannot be read"),
         ("latitude;other", ["50.5;7"], "no partner"),
         ("a;b", [f"{lat};{lon}" for lat, lon in CITIES], "--lat a --lon b"),
         ("from_lat;from_lon;to_lat;to_lon", ["1;2;3;4"], "--lat from_lat --lon from_lon or --lat to_lat"),

@@ -21,6 +21,7 @@ from geostore.mentions.coordinates.angles import Angle
 _JUDGED_CELLS = 50
 _PRECISE_DEGREES = re.compile(r"\s*-?\d{1,3}[.,]\d{3,}\s*")
 _PRECISE_PAIR = re.compile(r"\d[.,]\d{3,}\D.*\d[.,]\d{3,}", re.DOTALL)
+_TWO_NUMBERS = re.compile(r"\d\D*\W\D*\d")  # a code such as SN123456 may be no grid reference
 _AXES = {"lat": (synonyms.LAT, synonyms.Y), "lon": (synonyms.LON, synonyms.X)}
 _NOT_A_POSITION = {"min", "max", "sec", "error", "err", "delta", "span", "accuracy", "uncertainty", "precision", "bbox"}
 
@@ -160,7 +161,7 @@ def _holds_positions(field: Field) -> bool:
         elif is_named_so or isinstance(cell, str):
             with suppress(ValueError):
                 if pair := parse_pair(cell):
-                    count += is_named_so or bool(pair[0].axis or _PRECISE_PAIR.search(cell))
+                    count += is_named_so or bool((_TWO_NUMBERS if pair[0].axis else _PRECISE_PAIR).search(cell))
     return _most(count, field) and not _NOT_A_POSITION & set(synonyms.words(field.name))
 
 

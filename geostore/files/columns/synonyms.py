@@ -47,6 +47,7 @@ X = _names("x easting east este leste est ost rechtswert ostwert")
 POSITION = _names(
     "geometry geom thegeom wkt geojson coordinates coordinate coords coord koordinaten koordinate coordenadas"
     " coordonnees latlon latlng latlong lonlat lnglat longlat geopoint geolocation gps geometria geometrie"
+    " gridref gridreference mgrs"
 )
 SOUTH = _names("s south sud sur sul")
 WEST = _names("w west oeste ouest")
