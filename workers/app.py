@@ -2,14 +2,18 @@
 
 from celery import Celery
 
+from geostore.store.server import broker
+
 _RETRAINING_CHECK_S = 2
 
 
 def create_app(redis_url: str, store_id: str) -> Celery:
     """Redis only wakes workers, so a task that is lost, late or delivered twice does no harm."""
-    app = Celery("geostore", broker=redis_url, include=["workers.tasks"])
+    redis = broker.settings(redis_url)
+    app = Celery("geostore", broker=redis.url, include=["workers.tasks"])
     app.conf.update(
-        broker_transport_options={"global_keyprefix": f"geostore:{store_id}:", "socket_connect_timeout": 5},
+        broker_transport_options={"global_keyprefix": f"geostore:{store_id}:", **redis.transport_options},
+        broker_use_ssl=redis.tls,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_default_queue=f"geostore.{store_id}",

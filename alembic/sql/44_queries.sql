@@ -18,13 +18,12 @@ BEGIN
     END IF;
     IF btrim(search) <> '' THEN
         PERFORM geostore.require(length(search) <= 1000, 'The search is too long: use at most 1,000 characters.');
-        matching := format(
-            'SELECT key FROM geostore.documents WHERE collection_id = %s AND geostore.search_vector(title, text) @@ %L',
-            target, websearch_to_tsquery('pg_catalog.simple', geostore.searchable(search)));
-        -- The planner cannot tell a rare word from a common one, so it is handed the matches if they are few.
-        IF geostore.has_text_index(collection) THEN
-            EXECUTE format('SELECT ARRAY(%s LIMIT 2000)', matching) INTO keys;
+        IF NOT geostore.has_text_index(collection) THEN
+            RETURN condition || ' AND ' || geostore.scanning_search_sql(search);
         END IF;
+        -- The planner cannot tell a rare word from a common one, so it is handed the matches if they are few.
+        matching := geostore.indexed_search_sql(target, search);
+        EXECUTE format('SELECT ARRAY(%s LIMIT 2000)', matching) INTO keys;
         condition := condition || CASE WHEN cardinality(keys) < 2000
             THEN format(' AND l.key = ANY (%L::bigint[])', keys) ELSE format(' AND l.key IN (%s)', matching) END;
     END IF;

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION geostore.count_by_cell(
-    area geometry, level integer, condition text, searching boolean,
+    area geometry, level integer, condition text, is_costly boolean,
     OUT cells bigint[], OUT counts bigint[], OUT total bigint, OUT keys bigint[]
 ) LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
@@ -10,7 +10,7 @@ DECLARE
 BEGIN
     SELECT array_agg(t.cell), ST_SetSRID(ST_Extent(t.bounds), 4326) INTO cells, reach
     FROM geostore.cells_touching(area, level) t;
-    IF searching THEN  -- Texts are costly to match, so one pass gives both the counts and the keys.
+    IF is_costly THEN  -- One pass gives both the counts and the keys.
         IF ST_XMin(reach) < -180 OR ST_XMax(reach) > 180 THEN
             reach := ST_Expand(reach, 360, 0);
         END IF;
@@ -34,13 +34,10 @@ END $$;
 COMMENT ON FUNCTION geostore.count_by_cell IS
     'Internal. The whole count of each occupied cell that touches an area, and up to 5,000 of their keys.';
 
-CREATE OR REPLACE FUNCTION geostore.tile(
-    collection text, z integer, x integer, y integer, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
-) RETURNS bytea LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off AS $$
+CREATE OR REPLACE FUNCTION geostore.tile_where(condition text, is_costly boolean, z integer, x integer, y integer)
+RETURNS bytea LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off AS $$
 DECLARE
     level constant integer := z + 2;  -- about 25 cells across
-    condition constant text := geostore.filter_sql(collection, max_radius_km, search);
-    searching constant boolean := coalesce(btrim(search) <> '', false);
     envelope geometry;
     area geometry;
     cells bigint[];
@@ -54,7 +51,7 @@ BEGIN
     area := ST_MakeEnvelope(
         360 * x::float8 / (1 << z) - 180, degrees(atan(sinh(pi() * (1 - 2 * (y + 1) / 2 ^ z)))),
         360 * (x + 1)::float8 / (1 << z) - 180, degrees(atan(sinh(pi() * (1 - 2 * y / 2 ^ z)))), 4326);
-    SELECT * INTO cells, counts, total, keys FROM geostore.count_by_cell(area, level, condition, searching);
+    SELECT * INTO cells, counts, total, keys FROM geostore.count_by_cell(area, level, condition, is_costly);
     IF total IS NULL THEN
         RETURN '';
     ELSIF total > coalesce(cardinality(keys), 0) THEN
@@ -74,5 +71,14 @@ BEGIN
             WHERE r.lon BETWEEN ST_XMin(area) AND ST_XMax(area) AND r.lat BETWEEN ST_YMin(area) AND ST_YMax(area)
         ) feature);
 END $$;
+COMMENT ON FUNCTION geostore.tile_where IS
+    'Internal. The tile of the rows of `geostore.locations l` that meet a condition, which is costly unless the index'
+    ' of cells holds all that it reads.';
+
+CREATE OR REPLACE FUNCTION geostore.tile(
+    collection text, z integer, x integer, y integer, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
+) RETURNS bytea LANGUAGE sql STABLE AS $$
+    SELECT geostore.tile_where(geostore.filter_sql($1, $5, $6), coalesce(btrim($6) <> '', false), $2, $3, $4)
+$$;
 COMMENT ON FUNCTION geostore.tile IS
     'A vector tile with the layer `results` (points), or, where there are over 5,000, the layer `cells` (counts).';

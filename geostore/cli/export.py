@@ -12,6 +12,12 @@ from geostore.cli._terminal import say
 @click.option("--box", "--bbox", help="Only results inside this box.", **_options.numbers("W", "S", "E", "N"))
 @click.option("--near", help="Only results within KM of this point.", **_options.numbers("LAT", "LON", "KM"))
 @_options.max_radius
+@click.option("--search", metavar="WORDS", help='Only texts or places with these words, "a phrase", or and -word.')
+@click.option("--in", "area", metavar="AREA", help="Only results in this country or region, such as Texas or FR.")
+@click.option("--source", metavar="KIND", help="Only given, predicted or unlocated rows, or several, as A,B.")
+@click.option("--since", metavar="DATE", help="Only rows from this year, month or day on, such as 2024-03.")
+@click.option("--until", metavar="DATE", help="Only rows up to the end of this year, month or day.")
+@click.option("--date-column", metavar="COLUMN", help="The column for --since and --until, if there are several.")
 @click.option("--no-wait", is_flag=True, help="Write queued rows as unlocated, and do not wait for them.")
 def command(collection: str | None, output: str | None, no_wait: bool, **filters: Any) -> None:
     """Write a collection's rows with their locations.

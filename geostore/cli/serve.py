@@ -18,7 +18,8 @@ from geostore.cli._terminal import say
 def command(host: str, port: int, basemap: str) -> None:
     """Serve the map and the HTTP interface.
 
-    With GEOSTORE_TOKEN set, requests must carry it as `Authorization: Bearer TOKEN`.
+    Only programs of your own account are answered. With GEOSTORE_TOKEN set, anyone may ask, and all requests
+    must carry it as `Authorization: Bearer TOKEN`.
     """
     from geostore.web.guard import check_exposure
 

@@ -1,11 +1,13 @@
 """The client, and what it does with single documents and texts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 from geostore.client import checks, waiting
-from geostore.client.files import FileMethods
+from geostore.client.frames import FrameMethods
 from geostore.client.gazetteer import Gazetteer
+from geostore.client.jobs import Jobs
 from geostore.client.models import Models
 from geostore.client.places import Places
 from geostore.client.reporter import Reporter
@@ -15,12 +17,16 @@ from geostore.store import collections
 from geostore.store.documents import corrections, documents, examples
 from geostore.store.models import models
 from geostore.store.queue import queue, requests, workers
-from geostore.store.results import results
 from geostore.store.server import status
 from geostore.store.server.database import Connection
 
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
 
-class Client(FileMethods):
+    from geostore.client.browsing import Browse
+
+
+class Client(FrameMethods):
     """A store: the one at `database_url` or GEOSTORE_DATABASE_URL, or else the embedded one, which it starts.
 
     It connects on first use, and may be shared between threads. Where a collection may be None, that is the store's
@@ -32,6 +38,7 @@ class Client(FileMethods):
         self.models = Models(self.session)
         self.places = Places(self.session)
         self.gazetteer = Gazetteer(self.session)
+        self.jobs = Jobs(self.session)
         self.train = self.models.train
 
     def __enter__(self) -> Self:
@@ -44,6 +51,22 @@ class Client(FileMethods):
     def connection(self) -> Connection:
         """This thread's psycopg connection, in autocommit mode."""
         return self.session.connection
+
+    @property
+    def engine(self) -> "Engine":
+        """A SQLAlchemy engine on the store, for queries on `geostore.tables`."""
+        return self.session.engine
+
+    @cached_property
+    def browse(self) -> "Browse":
+        from geostore.client.browsing import Browse
+
+        return Browse(self.session)
+
+    def ping(self) -> None:
+        """Raise unless the store can be used."""
+        with self.session.connected():
+            pass
 
     def migrate(self) -> None:
         self.session.migrate()
@@ -83,11 +106,11 @@ class Client(FileMethods):
             keys = queue.keys_in(connection, chosen[0].id if collection else None)
         waiting.for_documents(self.session, keys)
 
-    def results(self, collection: str | None = None, ids: Iterable[str] | None = None) -> Iterator[dict[str, Any]]:
-        """The results in order of id. A document that is still queued has none."""
-        with self.session.connected() as connection:
-            name = collections.named(connection, collection).name
-            yield from results.read(connection, name, None if ids is None else checks.ids(ids))
+    def results(
+        self, collection: str | None = None, ids: Iterable[str] | None = None, **filters: Any
+    ) -> Iterator[dict[str, Any]]:
+        """The results in order of id, with the filters of `export`. A document that is still queued has none."""
+        return self.browse.every(collection, ids, checks.named_filters(filters))
 
     def locate(self, text: str, collection: str | None = None, **options: Any) -> dict[str, Any]:
         """`locate_many` for one text."""
@@ -108,7 +131,11 @@ class Client(FileMethods):
         A warm worker does the work. With `in_process`, or if no worker runs, this process loads the model and keeps it.
         """
         checks.confinement(max_radius_km, within)
-        question: dict[str, Any] = {"texts": checks.texts(texts), "max_radius_km": max_radius_km, "within": within}
+        question: dict[str, Any] = {
+            "texts": checks.texts_or_missing(texts),
+            "max_radius_km": max_radius_km,
+            "within": within,
+        }
         with self.session.connected() as connection:
             question["collection_id"] = None if collection is None else collections.named(connection, collection).id
             if in_process or not (self.session.is_embedded or workers.alive(connection)):

@@ -12,14 +12,18 @@ from geostore import config, embedded
 from geostore.client.upgrading import upgrade_embedded
 from geostore.errors import GeostoreError
 from geostore.store.documents import watches
-from geostore.store.queue import queue, workers
+from geostore.store.queue import queue, requests, workers
 from geostore.store.server import broker, schema
 from geostore.store.server.database import Connection, connect, explain, value
 
 _OLDEST_POSTGRES = 15
 _OLDEST_POSTGIS = (3, 3)
 _LEAST_FREE_BYTES = 2 * 10**9  # the write-ahead log alone may grow by this much
-_WORKER_START_S = 30
+_WORKER_START_S = _ANSWER_S = 30
+_HEARTBEAT_S = 5  # a worker reports twice a second
+_SILENT_WORKERS = f"""
+    SELECT host || ':' || pid FROM geostore.workers
+    WHERE seen_at BETWEEN %(since)s - interval '{workers.SILENCE_LIMIT_S} seconds' AND %(since)s"""
 
 
 class Finding(NamedTuple):
@@ -116,13 +120,23 @@ def _schema(connection: Connection) -> str:
 
 
 def _workers(connection: Connection) -> str:
-    def are_current() -> bool:
-        return {worker["code_version"] for worker in workers.alive(connection)} == {config.code_version()}
+    since = value(connection, "SELECT now()")
 
-    deadline = time.monotonic() + _WORKER_START_S
-    while config.is_embedded() and not are_current() and time.monotonic() < deadline:
+    def silent() -> list[str]:
+        return [name for (name,) in connection.execute(_SILENT_WORKERS, {"since": since})]
+
+    def is_replaced() -> bool:
         embedded.ensure_workers()
-        time.sleep(0.2)
+        return not silent() and {worker["code_version"] for worker in workers.alive(connection)} == {
+            config.code_version()
+        }
+
+    if config.is_embedded():
+        _comes_true(is_replaced, _WORKER_START_S)
+    elif not _comes_true(lambda: not silent(), _HEARTBEAT_S):
+        raise GeostoreError(
+            f"The worker {', '.join(silent())} has gone silent, so it is suspended or hangs: restart it."
+        )
     if not (alive := workers.alive(connection)):
         remedy = "see its log, or run `geostore down`" if config.is_embedded() else "start one with `geostore worker`"
         raise GeostoreError(f"No worker is running: {remedy}.")
@@ -132,7 +146,20 @@ def _workers(connection: Connection) -> str:
             raise GeostoreError(f"{name} runs another version of geostore: restart it with this one.")
         if worker["problem"]:
             raise GeostoreError(f"{name} is held up. {worker['problem']}")
+    if any(worker["ready"] for worker in alive):
+        request_id = requests.ask(connection, {"texts": ["Lisbon"]})
+        if not _comes_true(lambda: requests.collect(connection, request_id), _ANSWER_S):
+            raise GeostoreError(f"No worker located a text within {_ANSWER_S} s: see their logs, and restart them.")
     return f"{len(alive)} running, for {sum(worker['processes'] for worker in alive)} tasks at a time"
+
+
+def _comes_true(condition: Callable[[], object], patience_s: float) -> bool:
+    deadline = time.monotonic() + patience_s
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
 
 
 def _queue(connection: Connection) -> str:

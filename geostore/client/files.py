@@ -17,7 +17,6 @@ from geostore.store import collections
 from geostore.store.documents import examples
 from geostore.store.models.models import Version
 from geostore.store.queue import queue
-from geostore.store.results import results
 from geostore.store.server.database import snapshot
 
 
@@ -110,18 +109,15 @@ class FileMethods:
         self,
         collection: str | None = None,
         path: Any = None,
-        *,
-        box: tuple[float, float, float, float] | None = None,
-        near: tuple[float, float, float] | None = None,
-        max_radius_km: float | None = None,
+        **filters: Any,
     ) -> Counter[str]:
         """Write a collection to `path`, or as CSV to standard output. Returns how many rows of each `geo_source`.
 
-        `box` is west, south, east, north. `near` is latitude, longitude and a distance in km.
+        The filters are the fields of `geostore.client.Filter`.
         """
         from geostore.jobs import exporting
 
-        wanted = checks.export_filter(results.Filter(box, near, max_radius_km))
+        wanted = checks.named_filters(filters)
         with self.session.connected() as connection, snapshot(connection):
             found = self.check_export(collection, path)
             return self._write(path, *exporting.of_collection(connection, found, wanted))

@@ -9,7 +9,7 @@ from geostore.client.session import Session
 from geostore.errors import InputError
 from geostore.store import collections
 from geostore.store.collections import Collection
-from geostore.store.models import models, parts
+from geostore.store.models import models, parts, trainings
 from geostore.store.server.database import Connection
 
 if TYPE_CHECKING:
@@ -52,6 +52,15 @@ class Models:
             if training_id is None or not wait:
                 return models.by_id(connection, training_id)
         return waiting.for_training(self._session, training_id)
+
+    def progress(self, training_id: int) -> dict[str, Any] | None:
+        """How far a training is, or None if it found nothing to learn or its model was pruned."""
+        with self._session.connected() as connection:
+            if (version := models.by_id(connection, training_id)) is None:
+                return None
+            _, done, known = trainings.progress(connection, training_id)
+        state = "done" if version.state == "ready" else version.state
+        return {"id": version.id, "state": state, "steps_done": done, "steps": known, "note": version.note}
 
     def versions(self, collection: str | None = None) -> list[dict[str, Any]]:
         with self._session.connected() as connection:

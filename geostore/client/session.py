@@ -1,20 +1,23 @@
-"""A client's connection to its store, and its waiting for the workers."""
+"""A client's connections to its store, and its waiting for the workers."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import psycopg
 
 from geostore import config, embedded
 from geostore.client.reporter import Reporter
 from geostore.client.upgrading import upgrade_embedded
-from geostore.client.worker_watch import WorkerWatch
-from geostore.errors import GeostoreError
-from geostore.store.queue import workers
+from geostore.client.worker_watch import WorkerWatch, check_versions
 from geostore.store.server import schema
 from geostore.store.server.database import Connection, connect, explain, is_outage
+from geostore.store.server.pool import Pool
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
 
 _PATIENCE_S = 60  # with a server that is down
 
@@ -23,7 +26,7 @@ class Session:
     def __init__(self, database_url: str | None, reporter: Reporter) -> None:
         self._external_url = database_url or config.database_url()
         self.reporter = reporter
-        self._local = threading.local()
+        self._pool = Pool(self._open)
 
     @property
     def is_embedded(self) -> bool:
@@ -31,23 +34,26 @@ class Session:
 
     @property
     def connection(self) -> Connection:
-        """This thread's own, opened again if it has broken."""
-        connection = getattr(self._local, "connection", None)
-        if connection is None or connection.closed:
-            connection = self._local.connection = self._open()
-        return connection
+        """One that this thread keeps for its own use, opened again if it has broken."""
+        with _explained():
+            return self._pool.keep()
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from geostore.store.server.engine import create_engine
+
+        return create_engine(self._open)
 
     @contextmanager
     def connected(self) -> Iterator[Connection]:
-        """The connection, with the database's errors turned into ours."""
-        try:
-            yield self.connection
-        except psycopg.Error as error:
-            raise explain(error) from error
+        """A connection for the length of the block, with the database's errors turned into ours."""
+        with _explained(), self._pool.borrow() as connection:
+            yield connection
 
     def close(self) -> None:
-        if connection := getattr(self._local, "connection", None):
-            connection.close()
+        self._pool.close()
+        if "engine" in vars(self):
+            self.engine.dispose()
 
     def migrate(self) -> None:
         try:
@@ -60,26 +66,24 @@ class Session:
 
     def check_workers(self) -> None:
         """Refuse to give work to the user's own workers if all of them run other code. Embedded ones are replaced."""
-        alive = [] if self.is_embedded else workers.alive(self.connection)
-        if alive and all(worker["code_version"] != config.code_version() for worker in alive):
-            raise GeostoreError(
-                f"The worker on {alive[0]['host']} runs another version of geostore: restart it with this one."
-            )
+        if not self.is_embedded:
+            with self.connected() as connection:
+                check_versions(connection)
 
     def wait_until(self, is_done: Callable[[Connection], bool]) -> None:
         """Poll, through restarts of the servers, for as long as a worker may still do the work."""
-        watch = WorkerWatch(self)
+        watch = WorkerWatch(self.is_embedded, self.reporter)
         started = answered = time.monotonic()
         while True:
             try:
-                if is_done(self.connection):
-                    return
-                watch.check()
+                with self._pool.borrow() as connection:
+                    if is_done(connection):
+                        return
+                    watch.check(connection)
                 answered = time.monotonic()
             except psycopg.Error as error:
                 if not is_outage(error) or time.monotonic() - answered > _PATIENCE_S:
                     raise explain(error) from error
-                self.close()
             time.sleep(min(0.005 + (time.monotonic() - started) / 30, 0.05))
 
     def _open(self) -> Connection:
@@ -95,3 +99,11 @@ class Session:
             connection.close()
             raise
         return connection
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        raise explain(error) from error

@@ -1,37 +1,48 @@
 """Says why a wait for the workers is long, and ends one that cannot succeed."""
 
 import time
-from typing import TYPE_CHECKING
 
 from geostore import config, embedded
+from geostore.client.reporter import Reporter
 from geostore.errors import GeostoreError
 from geostore.store.queue import workers
-
-if TYPE_CHECKING:
-    from geostore.client.session import Session
+from geostore.store.server.database import Connection
 
 _NO_WORKER_PATIENCE_S = 60
 _PROBLEM_PATIENCE_S = 10
+_SILENCE_PATIENCE_S = 300
 _QUIET_S, _START_REPORT_S = 3, 6
 _STARTING = "The worker is starting. The first time, it takes half a minute to compile kernels and build the gazetteer."
+_SILENT = "The worker hangs: run `geostore down`, and then this again. Queued work is kept."
 _NO_WORKER = "No worker is running: start one with `geostore worker`. Queued work is kept until then."
 
 
+def check_versions(connection: Connection) -> None:
+    """Raise if there are workers and all of them run other code."""
+    alive = workers.alive(connection)
+    if alive and all(worker["code_version"] != config.code_version() for worker in alive):
+        raise GeostoreError(
+            f"The worker on {alive[0]['host']} runs another version of geostore: restart it with this one."
+        )
+
+
 class WorkerWatch:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, is_embedded: bool, reporter: Reporter) -> None:
+        self._is_embedded, self._reporter = is_embedded, reporter
         self._checked_at = self._reported_at = 0.0
         self._trouble: tuple[str | None, float] = None, 0.0
+        self._heard_at = time.monotonic()
         self._said: set[str] = set()
 
-    def check(self) -> None:
+    def check(self, connection: Connection) -> None:
         if time.monotonic() - self._checked_at < 1:
             return
         self._checked_at = time.monotonic()
-        if self._session.is_embedded:
+        if self._is_embedded:
             embedded.ensure_workers()
-        self._session.check_workers()
-        trouble, patience_s = self._find_trouble()
+        else:
+            check_versions(connection)
+        trouble, patience_s = self._find_trouble(connection)
         if trouble != self._trouble[0]:
             self._trouble = trouble, time.monotonic()
         lasted_s = time.monotonic() - self._trouble[1]
@@ -39,17 +50,20 @@ class WorkerWatch:
             raise GeostoreError(trouble)
         if trouble and lasted_s >= _QUIET_S and trouble not in self._said:
             self._said.add(trouble)
-            self._session.reporter.say(trouble)
+            self._reporter.say(trouble)
 
-    def _find_trouble(self) -> tuple[str | None, float]:
+    def _find_trouble(self, connection: Connection) -> tuple[str | None, float]:
         """What holds up the work, and for how many seconds to bear with it."""
-        alive = workers.alive(self._session.connection)
-        if not self._session.is_embedded and not alive:
+        alive = workers.alive(connection)
+        if not self._is_embedded and not alive:
             if url := config.redis_url():
                 from geostore.store.server import broker
 
                 broker.check(url)
             return _NO_WORKER, _NO_WORKER_PATIENCE_S
+        self._heard_at = time.monotonic() if alive else self._heard_at
+        if time.monotonic() - self._heard_at > _SILENCE_PATIENCE_S:  # even one that is starting reports that it lives
+            return _SILENT, 0
         if not any(worker["ready"] for worker in alive):
             self._report_start(max((worker["kernels"] for worker in alive), default=0))
             return _STARTING, 3600
@@ -62,4 +76,4 @@ class WorkerWatch:
             self._reported_at = time.monotonic()
         elif time.monotonic() - self._reported_at >= _START_REPORT_S:
             self._reported_at = time.monotonic()
-            self._session.reporter.say(f"Compiled {kernels} kernels so far.")
+            self._reporter.say(f"Compiled {kernels} kernels so far.")

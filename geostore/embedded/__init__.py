@@ -9,10 +9,7 @@ __all__ = ["ensure_servers", "ensure_workers", "process_ids", "stop"]
 if sys.platform == "win32":
 
     def _refuse() -> None:
-        raise GeostoreError(
-            "There are no embedded servers for Windows: use WSL or docker-compose.yml, "
-            "or set GEOSTORE_DATABASE_URL and GEOSTORE_REDIS_URL to your own PostGIS and Redis."
-        )
+        raise GeostoreError("geostore does not run on Windows itself: install it in WSL, or use docker-compose.yml.")
 
     ensure_servers = ensure_workers = process_ids = stop = _refuse
 else:

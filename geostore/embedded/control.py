@@ -1,12 +1,14 @@
 """What commands do with the embedded servers: make sure that they run, and stop them."""
 
 import fcntl
+import os
+import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from geostore import config
@@ -25,6 +27,7 @@ def ensure_servers() -> tuple[str, str]:
     """Start PostgreSQL and Redis unless they run, and return their URLs once both answer."""
     layout = Layout(config.home())
     layout.create()
+    _resume_supervisor()
     if not (_is_supervised(layout) and _servers_answer(layout)):
         with _in_control(layout):
             _wait_until(lambda: _servers_answer(layout), layout, ("postgres", "redis"))
@@ -66,6 +69,7 @@ def stop() -> bool:
     if not layout.run.is_dir():
         return False
     layout.create()
+    _resume_supervisor()
     with _in_control(layout):
         was_running = _is_supervised(layout) or layout.state.exists()
         with layout.supervisor_lock.open("ab") as lock:
@@ -73,6 +77,13 @@ def stop() -> bool:
             fcntl.flock(lock, fcntl.LOCK_EX)
         Supervisor(layout).stop_all()  # what a killed supervisor left behind
     return was_running
+
+
+def _resume_supervisor() -> None:
+    """Nothing else would, if it was suspended. To one that runs, the signal means nothing."""
+    if pid := process_ids().get("supervisor"):
+        with suppress(OSError):
+            os.kill(pid, signal.SIGCONT)
 
 
 def _worker_request(layout: Layout) -> dict[str, Any]:

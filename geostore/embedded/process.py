@@ -14,6 +14,7 @@ import psutil
 from geostore.errors import GeostoreError
 
 _STEADY_AFTER_S = 20  # an exit before this is a failure to start
+_SUSPENDED_LIMIT_S = 2
 _LONGEST_PAUSE_S = 5
 _LOG_LIMIT_BYTES = 10 << 20
 
@@ -35,11 +36,13 @@ class Supervised:
     socket: Path | None = None  # A cleaner of /tmp may delete it, and only a restart brings it back.
     stop_signal: signal.Signals = signal.SIGTERM
     patience_s: float = 5
+    is_replaceable: bool = False  # if it is suspended. A server is resumed, which keeps its connections.
     failures: int = 0  # failures to start, in a row
     _process: psutil.Process | None = None
     _child: subprocess.Popen[bytes] | None = None
     _started_at: float = 0
     _retry_at: float = 0
+    _ran_at: float = 0
 
     @property
     def pid(self) -> int | None:
@@ -51,6 +54,7 @@ class Supervised:
                 self._process = process
 
     def keep_running(self) -> None:
+        self._end_suspension()
         if self._process and not _is_alive(self._process):
             # Being killed is no failure to start, however soon it comes.
             failed = self._child is not None and self._child.wait() != -signal.SIGKILL
@@ -69,6 +73,7 @@ class Supervised:
         if self._process:
             with suppress(psutil.Error):
                 self._process.send_signal(self.stop_signal)
+                self._process.resume()
             _wait_for_exit([self._process], self.patience_s)
             with suppress(psutil.Error):
                 self._process.kill()
@@ -76,6 +81,18 @@ class Supervised:
         if self._child:
             self._child.wait()
         self._note_exit(failed=False)
+
+    def _end_suspension(self) -> None:
+        """A process that was sent SIGSTOP looks alive, and does nothing for ever."""
+        with suppress(psutil.Error):
+            if self._process is None or self._process.status() != psutil.STATUS_STOPPED:
+                self._ran_at = time.monotonic()
+            elif time.monotonic() - self._ran_at > _SUSPENDED_LIMIT_S:
+                if self.is_replaceable:
+                    self._process.kill()
+                else:
+                    for process in (self._process, *self._process.children()):
+                        process.resume()
 
     def _start(self) -> None:
         self._kill_leftovers()

@@ -98,7 +98,9 @@ def _redis(layout: Layout) -> Supervised:
 
 def _worker(layout: Layout, request: dict[str, Any]) -> Supervised:
     launch = Launch([request["python"], "-m", "geostore", "worker"], os.environ | request["environment"], {})
-    return Supervised(Path(request["python"]), layout.run, layout.log("worker"), lambda: nullcontext(launch))
+    return Supervised(
+        Path(request["python"]), layout.run, layout.log("worker"), lambda: nullcontext(launch), is_replaceable=True
+    )
 
 
 def main(home: str) -> None:

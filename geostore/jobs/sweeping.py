@@ -1,5 +1,6 @@
 """Frees the work of processes that have died."""
 
+from contextlib import suppress
 from uuid import UUID
 
 import psutil
@@ -27,6 +28,15 @@ def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
 
 
 def tidy(connection: Connection) -> None:
+    _kill_suspended_processes()
     model_cache.clear_unused(connection)
     results.forget_old_batches(connection)
     requests.drop_abandoned(connection)
+
+
+def _kill_suspended_processes() -> None:
+    """One that was sent SIGSTOP would hold its task for ever. The pool replaces it, and `sweep` frees its work."""
+    for process in psutil.Process().children():
+        with suppress(psutil.Error):
+            if process.status() == psutil.STATUS_STOPPED:
+                process.kill()

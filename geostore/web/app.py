@@ -5,12 +5,15 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from geostore.client import Client
 from geostore.errors import InputError
 from geostore.web import problems
 from geostore.web.backend import Backend
 from geostore.web.guard import MAX_BODY_BYTES, Guard
+from geostore.web.metrics import Metrics
+from geostore.web.request_log import RequestLog
 from geostore.web.routes import backdrop, jobs, learning, locating, lookup, pages, results, state
 
 _TILE_URL = re.compile(r"https?://[\w.-]+(:\d+)?/(?=.*\{z\})(?=.*\{x\})(?=.*\{y\})\S+", re.ASCII)
@@ -19,7 +22,7 @@ _DESCRIPTION = f"""Learns from documents that have coordinates and puts the rest
 Bodies are JSON of at most {MAX_BODY_BYTES // 1_000_000} MB. A refusal has `detail`, and the `field` at fault."""
 
 
-def create_app(client: Client, token: str | None, basemap: str) -> Guard:
+def create_app(client: Client, token: str | None, basemap: str) -> ASGIApp:
     if not _TILE_URL.fullmatch(basemap):
         raise InputError("A basemap is the URL of raster tiles, such as https://tiles.example.org/{z}/{x}/{y}.png.")
     app = FastAPI(
@@ -32,6 +35,7 @@ def create_app(client: Client, token: str | None, basemap: str) -> Guard:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend, app.state.basemap = Backend(client), basemap
+    app.state.metrics = Metrics()
     problems.handle_in(app)
     for routes in (locating, lookup, jobs, results, learning, state, backdrop, pages):
         app.include_router(routes.router)
@@ -40,4 +44,4 @@ def create_app(client: Client, token: str | None, basemap: str) -> Guard:
         description = app.openapi()
         description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         description["security"] = [{"token": []}]
-    return Guard(app, token)
+    return RequestLog(Guard(app, token), app.state.metrics)

@@ -7,7 +7,9 @@ import orjson
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from geostore.store.results.browsing import EXCERPT_CHARACTERS, Result
+from geostore.client import EXCERPT_CHARACTERS
+
+Result = dict[str, Any]
 
 
 class Json(Response):

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from geostore.errors import InputError
-from geostore.web import problems
+from geostore.web import accounts, problems
 
 MAX_BODY_BYTES = 32_000_000
 MIN_TOKEN_LENGTH = 16
@@ -57,7 +57,10 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        refusal = _without_token(scope, headers, self.token) if self.token else _from_elsewhere(scope, headers)
+        if self.token:
+            refusal = _without_token(scope, headers, self.token)
+        else:
+            refusal = _from_elsewhere(scope, headers) or _from_another_account(scope)
         if refusal is None and int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             refusal = problems.response(413, _TOO_LARGE, "body")
         # Every body here is JSON, whatever `curl -d` calls it. No guard rests on the content type.
@@ -71,10 +74,22 @@ def _without_token(scope: Scope, headers: Headers, token: str) -> Response | Non
     scheme, _, given = headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), token.encode()):
         return None
-    if scope["path"] in _OPEN_PATHS or scope["path"].startswith(_OPEN_FOLDERS):
+    if _is_open(scope):
         return None
     detail = "The token is missing or wrong: send the header `Authorization: Bearer TOKEN`."
     return problems.response(401, detail, headers={"WWW-Authenticate": "Bearer"})
+
+
+def _from_another_account(scope: Scope) -> Response | None:
+    """Every account on a machine can reach its loopback address, but the store is private to one."""
+    if _is_open(scope) or (scope["client"] and accounts.is_own(scope["client"], scope["server"])):
+        return None
+    detail = "This server answers only the account that started it: to let others in, start it with GEOSTORE_TOKEN set."
+    return problems.response(403, detail)
+
+
+def _is_open(scope: Scope) -> bool:
+    return scope["path"] in _OPEN_PATHS or scope["path"].startswith(_OPEN_FOLDERS)
 
 
 def _from_elsewhere(scope: Scope, headers: Headers) -> Response | None:

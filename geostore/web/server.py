@@ -30,8 +30,8 @@ def url_of(listener: socket.socket) -> str:
 
 def prepare(client: Client) -> None:
     """Reach the store and load the kernels now, so that no request waits for them or learns first of a fault."""
-    with client.session.connected():
-        warm_up()
+    client.ping()
+    warm_up()
     client.locate("Lisbon", explain=True, in_process=True)
     # A full collection over all that the imports made would stall a request for a tenth of a second.
     gc.collect()

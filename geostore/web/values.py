@@ -4,10 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from geostore.client import checks
+from geostore.client import MAX_NAME_LENGTH, checks
 from geostore.files.limits import MAX_ID_CHARACTERS
 from geostore.gazetteer.within import parse_within
-from geostore.store.collections import MAX_NAME_LENGTH
 
 MAX_DOCUMENTS = 10_000  # in one request
 MAX_WAIT_S = 60

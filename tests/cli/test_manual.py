@@ -44,7 +44,8 @@ def test_the_tutorial_and_the_pages_that_build_on_it(follow, read_csv, tmp_path)
 
 
 def test_the_python_page(follow):
-    located, explained, estimated = follow("python.md", "python").splitlines()
+    framed, located, explained, nearby, estimated = follow("python.md", "python").splitlines()
+    assert framed == "{'first': 'predicted', 'second': 'unlocated'} EPSG:4326" and int(nearby) > 0
     assert [round(float(degrees)) for degrees in located.split()[:2]] == [46, 8]
     assert explained.startswith("US") and "Monterey" in explained
     assert estimated == "[46.  8.] ['CH']"

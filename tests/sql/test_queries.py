@@ -153,7 +153,7 @@ def test_a_text_index_is_built_on_request_and_used(owner_url):
         with connection.transaction():
             assert value(connection, "SELECT count(*) FROM geostore.find('world', search => 'lighthouse')") == 0
             assert value(connection, "SELECT count(*) FROM geostore.nearest('world', 0, 0, 5, search => 'mill')") == 5
-            index = "('geostore.' || geostore.text_index_name('world'))::regclass"
+            index = "('geostore.documents_by_words_' || geostore.collection_id('world'))::regclass"
             assert value(connection, f"SELECT pg_stat_get_xact_numscans({index})") > 0
         text_index.drop(connection, "world")
         assert not text_index.exists(connection, "world")

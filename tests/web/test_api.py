@@ -136,6 +136,19 @@ def test_results_by_box_distance_and_text(http, store, read_all):
     assert extent["bbox"] == pytest.approx([178.4, -18.1, 188.2, -13.8])
 
 
+def test_counts_and_pages_take_the_same_filters(http, read_all, trained):
+    counts = http.get("/counts", params={"collection": trained, "source": "predicted,unlocated"}).json()
+    assert counts == {
+        "total": 21,
+        "groups": [{"source": "predicted", "count": 20}, {"source": "unlocated", "count": 1}],
+    }
+    assert len(read_all("/results", collection=trained, source="predicted,unlocated", limit=8)) == 21
+    assert http.get("/dates", params={"collection": trained}).json() == {"columns": []}
+    for field, bad in (("since", "May"), ("source", "guessed"), ("by", "colour")):
+        assert http.get("/counts", params={"collection": trained, field: bad}).json()["field"] == field
+    assert "no date column" in http.get("/counts", params={"collection": trained, "since": "2020"}).json()["detail"]
+
+
 def test_review_lists_the_least_sure_first(read_all, trained):
     doubts = read_all("/review", collection=trained, limit=7)
     radii = [doubt["properties"]["radius_km"] for doubt in doubts]

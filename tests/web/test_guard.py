@@ -1,9 +1,13 @@
+import os
 import socket
+import subprocess
+import sys
 
 import httpx
 import pytest
 
 from geostore.errors import InputError
+from geostore.web import accounts
 from geostore.web.guard import MAX_BODY_BYTES, check_exposure
 
 
@@ -79,3 +83,23 @@ def test_a_body_past_the_limit_gets_413(http, chunked):
     refused = http.post("/locate", content=iter(pieces) if chunked else b"".join(pieces))
     assert refused.status_code == 413
     assert "32 MB" in refused.json()["detail"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another account")
+def test_another_account_needs_a_token(url, guarded_url, token, system_program):
+    def status(*arguments):
+        command = [system_program("curl"), "-q", "-s", "-o", os.devnull, "-w", "%{http_code}", *arguments]
+        return subprocess.run(command, user=65534, env={}, cwd="/", capture_output=True, text=True).stdout
+
+    assert status(f"{url}/status") == status(f"{url}/metrics") == status(f"{url}/jobs", "-d", "{}") == "403"
+    assert status(f"{url}/health") == status(f"{guarded_url}/status", "--oauth2-bearer", token) == "200"
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_a_connection_is_the_owners_only_while_its_program_holds_it(platform, monkeypatch):
+    monkeypatch.setattr(accounts.sys, "platform", platform if sys.platform == "linux" else sys.platform)
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()) as caller:
+        ends = caller.getsockname(), server.getsockname()
+        assert accounts.is_own(*ends)
+        caller.close()
+        assert not accounts.is_own(*ends)

@@ -12,11 +12,15 @@ def create(connection: Connection, collection: str) -> None:
     if exists(connection, collection):
         return
     drop(connection, collection)  # An interrupted build leaves an index that is kept up but never used.
-    definition = value(connection, "SELECT geostore.text_index_definition(%s)", [collection])
-    connection.execute(f"CREATE INDEX CONCURRENTLY {definition}")
+    for _, definition in _indexes(connection, collection):
+        connection.execute(f"CREATE INDEX CONCURRENTLY {definition}")
     connection.execute("ANALYZE geostore.documents")
 
 
 def drop(connection: Connection, collection: str) -> None:
-    name = value(connection, "SELECT geostore.text_index_name(%s)", [collection])
-    connection.execute(f"DROP INDEX CONCURRENTLY IF EXISTS geostore.{name}")
+    for name, _ in _indexes(connection, collection):
+        connection.execute(f"DROP INDEX CONCURRENTLY IF EXISTS geostore.{name}")
+
+
+def _indexes(connection: Connection, collection: str) -> list[tuple[str, str]]:
+    return connection.execute("SELECT name, definition FROM geostore.text_indexes(%s)", [collection]).fetchall()

@@ -1,53 +1,76 @@
-"""Results as people and programs page through them: by filter, by doubt, one at a time, and as tiles."""
+"""Results as people and programs read them: by page, by doubt, one at a time, as counts and as tiles."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
 
-import psycopg
+from sqlalchemy import Text, any_, func, literal, literal_column, select, tuple_
+from sqlalchemy.dialects.postgresql import ARRAY
 
-from geostore.errors import InputError
-from geostore.store.results.results import FIELDS, Filter
+from geostore import tables
+from geostore.store.results import dates, selection
+from geostore.store.results.filters import Filter
+from geostore.store.results.results import EXCERPT_CHARACTERS, FIELDS
+from geostore.store.results.selection import located
 from geostore.store.server.database import Connection, key_array, records, value
 from geostore.store.server.schema import postgis_schema
 
-EXCERPT_CHARACTERS = 200
 SEARCH_LIMIT_S = 30
 
 Result = dict[str, Any]
 
+_PERIODS = {"year": "YYYY", "month": "YYYY-MM", "day": "YYYY-MM-DD"}
+_FIRST_COLUMN: Any = literal_column("1")
 _COLUMNS = ", ".join(f"r.{field}" for field in ("key", *FIELDS, "alternatives", "attributes"))
 _BRIEF = f"{_COLUMNS}, left(r.text, {EXCERPT_CHARACTERS}) AS excerpt"
 
 
-class Selection(NamedTuple):
-    collection: str
-    max_radius_km: float | None = None
-    search: str | None = None
+def page(connection: Connection, collection: str, wanted: Filter, after_key: int | None, limit: int) -> list[Result]:
+    with _matching(connection, collection, wanted) as condition:
+        connection.execute("SET LOCAL max_parallel_workers_per_gather = 0")  # starting them takes longer than a page
+        query = select(located.c.key).where(condition).order_by(located.c.key).limit(limit)
+        if after_key is not None:
+            query = query.where(located.c.key > after_key)
+        return by_keys(connection, [row["key"] for row in selection.rows(connection, query)])
 
 
-def page(
-    connection: Connection, selection: Selection, where: Filter, after_key: int | None, limit: int
+def in_order_of_id(
+    connection: Connection, collection: str, wanted: Filter, ids: Sequence[str] | None, after: Result | None, limit: int
 ) -> list[Result]:
-    query = f"""
-        SELECT {_BRIEF} FROM geostore.find(
-            %s, geostore.box(%s, %s, %s, %s), %s, %s, %s, %s::bigint, %s::integer, %s, %s) r"""
-    with _bounded(connection, selection):
-        return records(connection, query, [selection.collection, *where.place, after_key, limit, *selection[1:]])
+    """The page that follows the result `after`, with the view's own columns and no excerpt."""
+    documents, results = tables.documents, tables.results
+    query = (
+        select(*(results.c[field] for field in ("key", *FIELDS, "alternatives", "attributes")))
+        .join_from(documents, located, located.c.key == documents.c.key)
+        .join(results, results.c.key == documents.c.key)
+        .where(documents.c.collection_id == select(func.geostore.collection_id(collection)).scalar_subquery())
+        .order_by(documents.c.id, documents.c.key)
+        .limit(limit)
+    )
+    if ids is not None:
+        query = query.where(documents.c.id == any_(literal(list(ids), ARRAY(Text))))
+    if after:
+        query = query.where(tuple_(documents.c.id, documents.c.key) > (after["id"], after["key"]))
+    with selection.matching(connection, collection, wanted) as condition:
+        return selection.rows(connection, query.where(condition))
+
+
+def packed_keys(connection: Connection, collection: str, wanted: Filter) -> bytes:
+    """As big-endian 64-bit numbers, in no order."""
+    packed = func.string_agg(func.int8send(located.c.key), literal_column("''"))
+    with selection.matching(connection, collection, wanted) as condition:
+        return selection.scalar(connection, select(packed).where(condition)) or b""
 
 
 def by_keys(connection: Connection, keys: Sequence[int]) -> list[Result]:
     return records(connection, f"SELECT {_BRIEF} FROM geostore.results_of(%s::bigint[]) r", [key_array(keys)])
 
 
-def least_sure(
-    connection: Connection, selection: Selection, source: Literal["predicted", "unlocated"], offset: int, limit: int
-) -> list[Result]:
-    with _bounded(connection, selection):
-        query = f"""
-            SELECT l.key FROM geostore.locations l WHERE {_condition(connection, selection)} AND l.source = %s
-            ORDER BY l.radius_km DESC, l.key OFFSET %s LIMIT %s"""
-        return by_keys(connection, [key for (key,) in connection.execute(query, [source, offset, limit])])
+def least_sure(connection: Connection, collection: str, wanted: Filter, offset: int, limit: int) -> list[Result]:
+    query = select(located.c.key).order_by(located.c.radius_km.desc(), located.c.key).limit(limit)
+    query = query.offset(literal(offset, located.c.key.type))
+    with _matching(connection, collection, wanted) as condition:
+        return by_keys(connection, [row["key"] for row in selection.rows(connection, query.where(condition))])
 
 
 def whole(connection: Connection, key: int) -> Result | None:
@@ -61,14 +84,28 @@ def whole(connection: Connection, key: int) -> Result | None:
     return next(iter(records(connection, query, [key])), None)
 
 
-def extent(connection: Connection, selection: Selection) -> list[float] | None:
+def counts(connection: Connection, collection: str, wanted: Filter, by: str) -> list[dict[str, Any]]:
+    """For each group, its labels and its `count`. Periods come in order, and other groups the largest first."""
+    count = func.count().label("count")
+    with _matching(connection, collection, wanted) as condition:
+        if by in _PERIODS:
+            day = dates.day_of_document(connection, collection, wanted.date_column)
+            period = func.to_char(day, _PERIODS[by]).label(by)
+            joined = located.join(tables.documents, tables.documents.c.key == located.c.key)
+            query = select(period, count).select_from(joined).group_by(_FIRST_COLUMN).order_by(_FIRST_COLUMN)
+        else:
+            labels = [located.c.country, located.c.region] if by == "region" else [located.c[by]]
+            query = select(*labels, count).group_by(*labels).order_by(count.desc(), *labels)
+        return selection.rows(connection, query.where(condition))
+
+
+def extent(connection: Connection, collection: str, wanted: Filter) -> list[float] | None:
     """West, south, east, north. East is past 180 where the box is narrower across the antimeridian."""
-    with _bounded(connection, selection):
-        query = f"""
-            SELECT min(lat), max(lat), min(lon), max(lon),
-                   min(lon) FILTER (WHERE lon >= 0), max(lon) FILTER (WHERE lon < 0) + 360
-            FROM geostore.locations l WHERE {_condition(connection, selection)}"""
-        south, north, west, east, far_west, far_east = connection.execute(query, []).fetchall()[0]
+    lat, lon = located.c.lat, located.c.lon
+    across = func.min(lon).filter(lon >= 0), func.max(lon).filter(lon < 0) + 360
+    query = select(func.min(lat), func.max(lat), func.min(lon), func.max(lon), *across)
+    with _matching(connection, collection, wanted) as condition:
+        south, north, west, east, far_west, far_east = selection.rows(connection, query.where(condition))[0].values()
     if south is None:
         return None
     if None not in (far_west, far_east) and far_east - far_west < min(east - west, 180):
@@ -76,10 +113,11 @@ def extent(connection: Connection, selection: Selection) -> list[float] | None:
     return [west, south, east, north]
 
 
-def tile(connection: Connection, selection: Selection, z: int, x: int, y: int) -> bytes:
-    query = "SELECT geostore.tile(%s, %s::integer, %s::integer, %s::integer, %s, %s)"
-    with _bounded(connection, selection):
-        return value(connection, query, [selection.collection, z, x, y, *selection[1:]]) or b""
+def tile(connection: Connection, collection: str, wanted: Filter, z: int, x: int, y: int) -> bytes:
+    query = "SELECT geostore.tile_where(%s, %s, %s::integer, %s::integer, %s::integer)"
+    is_costly = wanted._replace(max_radius_km=None, source=None) != Filter()  # the index of cells holds those two
+    with _matching(connection, collection, wanted) as condition:
+        return value(connection, query, [selection.as_sql(connection, condition), is_costly, z, x, y]) or b""
 
 
 def circle(connection: Connection, lat: float, lon: float, radius_km: float) -> dict[str, Any]:
@@ -87,22 +125,6 @@ def circle(connection: Connection, lat: float, lon: float, radius_km: float) -> 
     return value(connection, query, [lat, lon, radius_km])
 
 
-def _condition(connection: Connection, selection: Selection) -> str:
-    """The database quotes the values in it. It is for a query that takes parameters, hence the doubled signs."""
-    return value(connection, "SELECT geostore.filter_sql(%s, %s, %s)", selection).replace("%", "%%")
-
-
-@contextmanager
-def _bounded(connection: Connection, selection: Selection) -> Iterator[None]:
+def _matching(connection: Connection, collection: str, wanted: Filter) -> AbstractContextManager[selection.Condition]:
     """A search with no index reads every text, and would hold its connection long after the caller has gone."""
-    if not selection.search:
-        yield
-        return
-    try:
-        with connection.transaction():
-            connection.execute(f"SET LOCAL statement_timeout = '{SEARCH_LIMIT_S}s'")
-            yield
-    except psycopg.errors.QueryCanceled:
-        raise InputError(
-            f"The search took over {SEARCH_LIMIT_S} s: narrow it, or index the texts with `geostore index`."
-        ) from None
+    return selection.matching(connection, collection, wanted, SEARCH_LIMIT_S if wanted.reads_documents else None)

@@ -1,12 +1,14 @@
 """Results: writing the workers' answers, and reading them back beside their documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from geostore.store.collections import Collection
+from geostore.store.results.filters import Filter
 from geostore.store.server.database import RESULTS_CHANNEL, Connection, copy_rows, key_array, value
 
 FIELDS = ("id", "title", "source", "lat", "lon", "radius_km", "place", "region", "country", "note", "model_id")
+EXCERPT_CHARACTERS = 200
 ANSWER_TYPES = {
     "key": "int8",
     "source": "text",
@@ -25,17 +27,6 @@ ANSWER_TYPES = {
     "model_id": "int4",
     "places_version": "int8",
 }
-
-
-class Filter(NamedTuple):
-    box: tuple[float, float, float, float] | None = None  # west, south, east, north
-    near: tuple[float, float, float] | None = None  # latitude, longitude, distance in km
-    max_radius_km: float | None = None
-
-    @property
-    def place(self) -> list[float | None]:
-        """The numbers of the box and of the circle, with None for those of one that is not given."""
-        return [*(self.box or (None,) * 4), *(self.near or (None,) * 3)]
 
 
 def add_answers(connection: Connection, rows: Iterable[Sequence[Any]]) -> None:
@@ -72,31 +63,14 @@ def with_documents(connection: Connection, keys: Sequence[int]) -> dict[int, tup
 
 def matching_keys(connection: Connection, collection: Collection, wanted: Filter) -> bytes:
     """The keys of the documents that pass a filter, as big-endian 64-bit numbers in no order."""
-    packed = "SELECT coalesce(string_agg(int8send(key), ''), '') FROM"
     if wanted == Filter():
-        query = f"{packed} geostore.documents WHERE collection_id = %s"
-        parameters: list[Any] = [collection.id]
-    else:
-        found = "geostore.find_keys(%s, geostore.box(%s, %s, %s, %s), %s, %s, %s, NULL, NULL, %s, NULL)"
-        query, parameters = f"{packed} unnest({found}) key", [collection.name, *wanted.place, wanted.max_radius_km]
-    return connection.execute(query, parameters, binary=True).fetchall()[0][0]
+        query = "SELECT coalesce(string_agg(int8send(key), ''), '') FROM geostore.documents WHERE collection_id = %s"
+        return connection.execute(query, [collection.id], binary=True).fetchall()[0][0]
+    from geostore.store.results import browsing  # here, since the workers need no GeoAlchemy2
+
+    return browsing.packed_keys(connection, collection.name, wanted)
 
 
 def any_without_source(connection: Connection, collection_id: int) -> bool:
     query = "SELECT EXISTS (SELECT FROM geostore.documents WHERE collection_id = %s AND source_id IS NULL)"
     return value(connection, query, [collection_id])
-
-
-def read(connection: Connection, collection: str, ids: Sequence[str] | None) -> Iterator[dict[str, Any]]:
-    """Rows of the view, in order of id and a page at a time, with no transaction held open between pages."""
-    fields = (*FIELDS, "alternatives", "attributes")
-    query = f"""
-        SELECT d.twin, {", ".join(f"r.{field}" for field in fields)}
-        FROM geostore.documents d JOIN geostore.results r USING (key)
-        WHERE d.collection_id = (SELECT id FROM geostore.collections WHERE name = %s) AND (d.id, d.twin) > (%s, %s)
-          {"" if ids is None else "AND d.id = ANY (%s)"}
-        ORDER BY d.id, d.twin LIMIT 5000"""
-    after = ("", 0)
-    while rows := connection.execute(query, [collection, *after, *([] if ids is None else [list(ids)])]).fetchall():
-        after = rows[-1][1], rows[-1][0]
-        yield from (dict(zip(fields, row[1:], strict=True)) for row in rows)

@@ -103,7 +103,7 @@ class _Archive:
 
 
 def _drop_text_indexes(connection: Connection) -> None:
-    query = "SELECT indexname FROM pg_indexes WHERE schemaname = 'geostore' AND indexname ^@ 'documents_by_words_'"
+    query = "SELECT indexname FROM pg_indexes WHERE schemaname = 'geostore' AND indexname ~ '_by_words_[0-9]+$'"
     for (name,) in connection.execute(query).fetchall():
         connection.execute(f"DROP INDEX geostore.{name}")
 

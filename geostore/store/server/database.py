@@ -23,6 +23,14 @@ Rows = Iterable[Sequence[Any]]
 WORK_CHANNEL = "geostore_work"
 RESULTS_CHANNEL = "geostore_results"
 
+# An expression that puts PostGIS on the search path for the rest of a transaction, in whichever schema it is.
+USE_POSTGIS = """set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), (
+    SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'postgis')), true)"""
+
+
+class NotFoundError(InputError):
+    """There is no collection, document or job of that name."""
+
 
 def connect(url: str) -> Connection:
     """A connection that keeps no state between transactions, so that PgBouncer can pool it."""
@@ -42,7 +50,9 @@ def explain(error: psycopg.Error) -> GeostoreError:
     cause = " ".join((error.diag.message_primary or str(error).partition("\n")[0]).split())
     if isinstance(error, psycopg.errors.DiskFull) or "No space left" in cause:
         return GeostoreError("The database's disk is full. What was accepted is safe: free some space and try again.")
-    if isinstance(error, psycopg.errors.InvalidParameterValue | psycopg.errors.NoDataFound):
+    if isinstance(error, psycopg.errors.NoDataFound):
+        return NotFoundError(cause)
+    if isinstance(error, psycopg.errors.InvalidParameterValue):
         return InputError(cause)
     if isinstance(error, psycopg.errors.DeadlockDetected) or error.diag.constraint_name == "documents_by_id":
         return GeostoreError("Something else changed the same documents just then, and this was not stored: try again.")

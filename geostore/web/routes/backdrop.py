@@ -9,7 +9,6 @@ from fastapi import APIRouter, Query, Request, Response
 from geostore.gazetteer import outlines
 from geostore.gazetteer.gazetteer import built_in
 from geostore.grids.sphere import lat_lon, unit_vectors
-from geostore.store.results import browsing
 from geostore.web import values
 from geostore.web.backend import backend_of
 from geostore.web.encoding import GeoJson, Json
@@ -58,7 +57,7 @@ def name_point(lat: values.Latitude, lon: values.Longitude) -> Response:
 async def circle(
     lat: values.Latitude, lon: values.Longitude, radius_km: values.Kilometres, request: Request
 ) -> Response:
-    shape = await backend_of(request).query("reads", lambda db: browsing.circle(db, lat, lon, radius_km))
+    shape = await backend_of(request).call("reads", lambda client: client.browse.circle(lat, lon, radius_km))
     return GeoJson(shape)
 
 

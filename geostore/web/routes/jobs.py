@@ -7,9 +7,8 @@ from uuid import UUID
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, model_validator
 
-from geostore.store.documents import submissions
-from geostore.store.results import browsing
-from geostore.store.server.database import Connection
+from geostore.client import Client
+from geostore.client.jobs import KEPT_DAYS, IdTaken, Submitted
 from geostore.web import values
 from geostore.web.backend import backend_of, follow
 from geostore.web.encoding import FeatureCollection, GeoJson, Json, feature_page
@@ -35,7 +34,7 @@ class Document(values.Strict):
 
 
 class Submission(values.Strict):
-    collection: values.Name = Field(description="It is created if it is new.", examples=["notes"])
+    collection: values.Name = Field(description="It is created if it is new.", examples=["scratch"])
     documents: list[Document] = Field(
         min_length=1,
         max_length=values.MAX_DOCUMENTS,
@@ -67,17 +66,17 @@ class Job(BaseModel):
 @router.post("/jobs", status_code=202, response_model=Job)
 async def enqueue(submission: Submission, request: Request, wait_s: WaitParameter = 0) -> Response:
     """Store documents, all or none. Those with no position are queued, and survive any crash once this has answered."""
-    documents = [submissions.Submitted(d.id, d.text, d.title or "", d.lat, d.lon) for d in submission.documents]
+    documents = [Submitted(d.id, d.text, d.title or "", d.lat, d.lon) for d in submission.documents]
 
-    def submit(connection: Connection) -> UUID:
+    def submit(client: Client) -> UUID:
         try:
-            return submissions.submit(connection, submission.collection, documents, submission.update)
-        except submissions.IdTaken as taken:
+            return client.jobs.submit(submission.collection, documents, submission.update)
+        except IdTaken as taken:
             field = f"documents.{[document.id for document in documents].index(str(taken))}.id"
             remedy = 'choose another id, or send `"update": true` to replace it'
             raise Refusal(409, f"{field}: A different document from a file has this id: {remedy}.", field) from None
 
-    job_id = await backend_of(request).query("writes", submit)
+    job_id = await backend_of(request).call("writes", submit)
     return Json(await _follow(request, job_id, wait_s), 202, {"Location": f"/jobs/{job_id}"})
 
 
@@ -91,22 +90,18 @@ async def follow_job(id: UUID, request: Request, wait_s: WaitParameter = 0) -> R
 async def job_results(id: UUID, request: Request) -> Response:
     """The results that a job has so far, in the order of its documents."""
 
-    def read(connection: Connection) -> Response:
-        return feature_page(browsing.by_keys(connection, _known(submissions.keys(connection, id))))
-
-    return await backend_of(request).query("reads", read)
+    return await backend_of(request).call("reads", lambda client: feature_page(_known(client.jobs.results(id))))
 
 
 async def _follow(request: Request, job_id: UUID, wait_s: float) -> dict[str, Any]:
-    def read(connection: Connection) -> dict[str, Any]:
-        job = _known(submissions.progress(connection, job_id))
-        return job | {"state": "queued" if job["queued"] else "done"}
+    def read(client: Client) -> dict[str, Any]:
+        return _known(client.jobs.progress(job_id))
 
-    return await follow(lambda: backend_of(request).query("reads", read), wait_s)
+    return await follow(lambda: backend_of(request).call("reads", read), wait_s)
 
 
 def _known(found: Any) -> Any:
     if found is None:
-        detail = f"There is no such job. A job is kept for {submissions.KEPT_DAYS} days: GET /results has its results."
+        detail = f"There is no such job. A job is kept for {KEPT_DAYS} days: GET /results has its results."
         raise Refusal(404, detail, "id")
     return found

@@ -2,15 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-import psycopg
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from geostore.client import Client
-from geostore.errors import GeostoreError, InputError
+from geostore.client import Client, NotFoundError
+from geostore.errors import InputError
 from geostore.methods.settings import choose_settings
-from geostore.store.models import models, trainings
-from geostore.store.server.database import Connection
 from geostore.web import values
 from geostore.web.backend import backend_of, follow
 from geostore.web.encoding import Json
@@ -64,36 +61,26 @@ async def correct(correction: Correction, request: Request) -> Response:
 @router.delete("/corrections", response_model=Change)
 async def undo_correction(document: Annotated[OneDocument, Query()], request: Request) -> Response:
     """Take back a document's latest correction."""
-    attempted = False
-
-    def undo(client: Client) -> bool:
-        nonlocal attempted
-        if attempted:  # The first attempt may have committed, and a second would take back another.
-            raise GeostoreError("The connection to PostgreSQL broke: see whether the correction stands, and try again.")
-        with client.session.connected() as connection:
-            connection.execute("SELECT")
-        attempted = True
-        return client.undo_correction(document.collection, document.id)
-
-    return await _change(request, document, undo)
+    return await _change(request, document, lambda client: client.undo_correction(document.collection, document.id))
 
 
 @router.post("/train", status_code=202, response_model=Training)
 async def train(order: TrainingOrder, request: Request, wait_s: WaitParameter = 0) -> Response:
     """Have the workers learn what has changed. Locating goes on meanwhile."""
 
-    def start(client: Client) -> models.Version | None:
+    def start(client: Client) -> int | None:
         for field, choice in (("method", (order.method, None)), ("preset", (order.method, order.preset))):
             try:
                 choose_settings(*choice)
             except InputError as error:
                 raise Refusal(422, f"{field}: {error}", field) from None
-        return client.train(**order.model_dump(), wait=False)
+        version = client.train(**order.model_dump(), wait=False)
+        return version.id if version else None
 
-    version = await backend_of(request).call("writes", start, order.collection)
-    if version is None:
+    training_id = await backend_of(request).call("writes", start, order.collection)
+    if training_id is None:
         return Json(_NOTHING_NEW, 202)
-    return Json(await _follow(request, version.id, wait_s), 202, {"Location": f"/trainings/{version.id}"})
+    return Json(await _follow(request, training_id, wait_s), 202, {"Location": f"/trainings/{training_id}"})
 
 
 @router.get("/trainings/{id}", response_model=Training)
@@ -124,19 +111,12 @@ async def model_versions(wanted: Annotated[InCollection, Query()], request: Requ
 async def _change(request: Request, document: OneDocument, work: Any) -> Response:
     try:
         return Json({"changed": await backend_of(request).call("writes", work, document.collection)})
-    except InputError as error:
-        if not isinstance(error.__cause__, psycopg.errors.NoDataFound):
-            raise
+    except NotFoundError:
         raise Refusal(404, f"There is no document {document.id!r} in {document.collection!r}.", "id") from None
 
 
 async def _follow(request: Request, training_id: int, wait_s: float) -> dict[str, Any]:
-    def read(connection: Connection) -> dict[str, Any]:
-        version = models.by_id(connection, training_id)
-        if version is None:
-            return _NOTHING_NEW
-        _, done, known = trainings.progress(connection, training_id)
-        state = "done" if version.state == "ready" else version.state
-        return {"id": version.id, "state": state, "steps_done": done, "steps": known, "note": version.note}
+    def read(client: Client) -> dict[str, Any]:
+        return client.models.progress(training_id) or _NOTHING_NEW
 
-    return await follow(lambda: backend_of(request).query("reads", read), wait_s)
+    return await follow(lambda: backend_of(request).call("reads", read), wait_s)

@@ -68,7 +68,7 @@ async def locate(question: Annotated[Question, Body(openapi_examples=_EXAMPLES)]
     if question.explain or len(question.text) > _QUICK_CHARACTERS:
         return Json((await answer([question.text], "batches"))[0])
     terms = question.collection, question.max_radius_km, question.within
-    return Json(await backend.pool.answer(question.text, terms, answer))
+    return Json(await backend.batcher.answer(question.text, terms, answer))
 
 
 def _locate(client: Client, question: Question, texts: list[str]) -> list[dict[str, Any]]:

@@ -6,16 +6,15 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Path, Query, Request, Response
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from geostore.client import checks
-from geostore.store.results import browsing
-from geostore.store.results.results import Filter
-from geostore.store.server.database import Connection
+from geostore.client import Filter, checks
+from geostore.client.browsing import Browse, Grouping
 from geostore.web import values
 from geostore.web.backend import backend_of
 from geostore.web.encoding import Feature, FeatureCollection, GeoJson, Json, feature, feature_page
 from geostore.web.problems import Refusal
+from geostore.web.routes.learning import InCollection
 
 MAX_PAGE = 10_000
 _TILE_TYPE = "application/vnd.mapbox-vector-tile"
@@ -23,32 +22,27 @@ _TILE_TYPE = "application/vnd.mapbox-vector-tile"
 router = APIRouter(tags=["Results"])
 
 
-class Selected(values.Strict):
-    collection: values.Name
-    search: values.Text | None = Field(None, description='Words, "a phrase", `or`, and -word.')
+class Selected(InCollection):
+    """The filters, which mean the same on every route."""
+
+    search: str | None = Field(None, description='Words, "a phrase", `or` and -word, in the text or the place names.')
     max_radius_km: values.Kilometres | None = Field(None, description="Vaguer results are left out.")
-
-    @field_validator("search")
-    @classmethod
-    def _check_search(cls, search: str | None) -> str | None:
-        if search and len(search) > 1000:
-            raise ValueError("A search has at most 1,000 characters")
-        return search
-
-
-class Page(Selected):
+    area: str | None = Field(None, max_length=500, description="A country or a region, such as `FR` or `Texas`.")
+    source: str | None = Field(None, description="`given`, `predicted` or `unlocated`, or several with commas.")
+    since: str | None = Field(None, description="A year, a month or a day, such as `2024-03`.")
+    until: str | None = Field(None, description="Likewise, and all of it is included.")
+    date_column: str | None = Field(None, description="By default, the first of those that GET /dates lists.")
     bbox: str | None = Field(None, description="west,south,east,north. West above east crosses the antimeridian.")
     lat: values.Latitude | None = None
     lon: values.Longitude | None = None
     distance_km: values.Kilometres | None = Field(None, description="From `lat` and `lon`.")
-    limit: int = Field(1000, ge=1, le=MAX_PAGE)
-    after: values.Key | None = Field(None, description="The last key of the page before. `next` sets it.")
 
-    @field_validator("bbox")
+    @field_validator("search", "source", "since", "until", "bbox")
     @classmethod
-    def _check_box(cls, bbox: str | None) -> str | None:
-        _box(bbox)
-        return bbox
+    def _check_alone(cls, given: str | None, about: ValidationInfo) -> str | None:
+        """One at a time, so that a refusal names its field."""
+        checks.named_filters({"box": _box(given)} if about.field_name == "bbox" else {str(about.field_name): given})
+        return given
 
     @model_validator(mode="after")
     def _check_distance(self) -> Self:
@@ -57,6 +51,17 @@ class Page(Selected):
             raise Refusal(422, f"{missing[0]}: `lat`, `lon` and `distance_km` go together.", missing[0])
         return self
 
+    def as_filter(self) -> Filter:
+        near = None if self.lat is None else (self.lat, self.lon, self.distance_km)
+        return checks.named_filters(
+            self.model_dump(include=set(Filter._fields)) | {"box": _box(self.bbox), "near": near}
+        )
+
+
+class Page(Selected):
+    limit: int = Field(1000, ge=1, le=MAX_PAGE)
+    after: values.Key | None = Field(None, description="The last key of the page before. `next` sets it.")
+
 
 class Doubts(Selected):
     source: Literal["predicted", "unlocated"] = "predicted"
@@ -64,13 +69,16 @@ class Doubts(Selected):
     offset: values.Key = 0
 
 
+class Grouped(Selected):
+    by: Grouping = "source"
+
+
 @router.get("/results", response_model=FeatureCollection, response_class=GeoJson)
 async def results(wanted: Annotated[Page, Query()], request: Request) -> Response:
     """The results that pass every filter, a page at a time. An unlocated one has no geometry."""
-    near: Any = None if wanted.lat is None else (wanted.lat, wanted.lon, wanted.distance_km)
 
-    def read(connection: Connection, selection: browsing.Selection) -> Response:
-        found = browsing.page(connection, selection, Filter(_box(wanted.bbox), near), wanted.after, wanted.limit + 1)
+    def read(browse: Browse, collection: str, filter: Filter) -> Response:
+        found = browse.page(collection, filter, wanted.after, wanted.limit + 1)
         following = _same_but(request, after=found[-2]["key"]) if len(found) > wanted.limit else None
         return feature_page(found[: wanted.limit], following)
 
@@ -80,7 +88,7 @@ async def results(wanted: Annotated[Page, Query()], request: Request) -> Respons
 @router.get("/results/{key}", response_model=Feature, response_class=GeoJson)
 async def result(key: values.Key, request: Request) -> Response:
     """One result, with `text`, `collection`, `within`, `corrected` and `correctable` among its properties."""
-    found = await backend_of(request).query("reads", lambda connection: browsing.whole(connection, key))
+    found = await backend_of(request).call("reads", lambda client: client.browse.whole(key))
     if found is None:
         raise Refusal(404, "No result has this key: its document was removed, or is still queued.", "key")
     return GeoJson(feature(found))
@@ -90,18 +98,34 @@ async def result(key: values.Key, request: Request) -> Response:
 async def review(wanted: Annotated[Doubts, Query()], request: Request) -> Response:
     """Predictions, the largest radius first, or the unlocated documents."""
 
-    def read(connection: Connection, selection: browsing.Selection) -> Response:
-        found = browsing.least_sure(connection, selection, wanted.source, wanted.offset, wanted.limit + 1)
+    def read(browse: Browse, collection: str, filter: Filter) -> Response:
+        found = browse.least_sure(collection, filter, wanted.offset, wanted.limit + 1)
         following = _same_but(request, offset=wanted.offset + wanted.limit) if len(found) > wanted.limit else None
         return feature_page(found[: wanted.limit], following)
 
     return await _select(request, wanted, read)
 
 
+@router.get("/counts")
+async def counts(wanted: Annotated[Grouped, Query()], request: Request) -> Response:
+    """How many results pass the filters: the `total`, and `groups` with a `count` each."""
+    groups = await _select(request, wanted, partial(Browse.counts, by=wanted.by))
+    return Json({"total": sum(group["count"] for group in groups), "groups": groups})
+
+
+@router.get("/dates")
+async def dates(wanted: Annotated[InCollection, Query()], request: Request) -> Response:
+    """The `columns` that hold dates. `since` and `until` use the first, unless `date_column` names another."""
+    name = wanted.collection
+    return Json(
+        {"columns": await backend_of(request).call("reads", lambda client: client.browse.date_columns(name), name)}
+    )
+
+
 @router.get("/extent")
 async def extent(wanted: Annotated[Selected, Query()], request: Request) -> Response:
     """The `bbox` of the results, or null. Across the antimeridian, its east is past 180."""
-    return Json({"bbox": await _select(request, wanted, browsing.extent)})
+    return Json({"bbox": await _select(request, wanted, Browse.extent)})
 
 
 @router.get("/tiles/{z}/{x}/{y}.mvt", response_class=Response, responses={200: {"content": {_TILE_TYPE: {}}}})
@@ -116,14 +140,14 @@ async def tile(
     for field, number in (("x", x), ("y", y)):
         if number >= 2**z:
             raise Refusal(422, f"{field}: At zoom {z}, tiles run from 0 to {2**z - 1}.", field)
-    content = await _select(request, wanted, partial(browsing.tile, z=z, x=x, y=y))
+    content = await _select(request, wanted, partial(Browse.tile, z=z, x=x, y=y))
     return Response(content, media_type=_TILE_TYPE, headers={"Cache-Control": "no-store"})
 
 
-async def _select(request: Request, wanted: Selected, read: Callable[..., Any]) -> Any:
-    selection = browsing.Selection(wanted.collection, wanted.max_radius_km, wanted.search)
-    lane = "searches" if wanted.search else "reads"
-    return await backend_of(request).query(lane, lambda connection: read(connection, selection), wanted.collection)
+async def _select(request: Request, wanted: Selected, read: Callable[[Browse, str, Filter], Any]) -> Any:
+    name, filter = wanted.collection, wanted.as_filter()
+    lane = "searches" if filter.reads_documents else "reads"
+    return await backend_of(request).call(lane, lambda client: read(client.browse, name, filter), name)
 
 
 def _box(bbox: str | None) -> tuple[float, float, float, float] | None:
@@ -133,7 +157,7 @@ def _box(bbox: str | None) -> tuple[float, float, float, float] | None:
         west, south, east, north = map(float, bbox.split(","))
     except ValueError:
         raise ValueError("A box is four numbers, west,south,east,north, such as -10,35,30,60") from None
-    return checks.export_filter(Filter(box=(west, south, east, north))).box
+    return west, south, east, north
 
 
 def _same_but(request: Request, **changed: int) -> str:

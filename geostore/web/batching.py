@@ -7,7 +7,7 @@ from typing import Any
 Work = Callable[[list[str]], Awaitable[Sequence[Any]]]
 
 
-class Pool:
+class Batcher:
     """A text that comes alone waits for nothing."""
 
     def __init__(self) -> None:
