@@ -1,6 +1,7 @@
 """Named plain arrays as one buffer, which loads without copying and without running any code."""
 
-import mmap
+import errno
+import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,6 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 import orjson
 from filelock import FileLock
+
+from geostore import checked_files
 
 Arrays = Mapping[str, np.ndarray]
 Record = TypeVar("Record", bound=tuple)
@@ -30,18 +33,24 @@ def unpack(buffer: Any) -> dict[str, np.ndarray]:
 
 
 def mapped(path: Path, build: Callable[[], Arrays]) -> dict[str, np.ndarray]:
-    """Map the arrays kept at `path`, building them first if no process has. All processes share the pages."""
-    if not path.exists():
+    """The arrays kept at `path`, built first if the file is missing or damaged. All processes share the pages."""
+    buffer = checked_files.load(path)
+    while buffer is None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                partial = path.with_suffix(".partial")
-                with partial.open("wb") as out:
-                    out.writelines(_pieces(build()))
-                partial.replace(path)
-    with path.open("rb") as file:
-        # Copy-on-write, though nothing writes: numba compiles a kernel anew for read-only arrays.
-        return unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            if (buffer := checked_files.load(path)) is None:
+                if path.exists():
+                    logging.getLogger(__name__).warning("%s is damaged, and is being built again.", path)
+                save(path, build())
+                buffer = checked_files.load(path)
+                if buffer is None and path.exists():
+                    raise OSError(errno.EIO, "What was written cannot be read back", str(path))
+    return unpack(buffer)
+
+
+def save(path: Path, arrays: Arrays) -> None:
+    """Write a file for `mapped`, whole or not at all."""
+    checked_files.save(path, _pieces(arrays))
 
 
 def flatten(prefix: str, record: Any) -> dict[str, np.ndarray]:

@@ -1,9 +1,10 @@
 """How kernels are compiled and cached."""
 
 import logging
+import pickle
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numba
@@ -32,7 +33,18 @@ def kernel(function: Callable[..., Any]) -> Any:
         _kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     finally:
         settings.CACHE_DIR = usual
+    if stored := getattr(_kernels[-1], "_cache", None):
+        stored.load_overload = partial(_load_unless_damaged, stored, stored.load_overload)
     return _kernels[-1]
+
+
+def _load_unless_damaged(stored: Any, load: Callable[..., Any], *arguments: Any) -> Any:
+    """None makes numba compile the kernel again."""
+    try:
+        return load(*arguments)
+    except (pickle.UnpicklingError, EOFError):
+        stored.flush()
+        return None
 
 
 @cache

@@ -156,7 +156,7 @@ rejected_rows = _view("rejected_rows", table_name=Text, id=Text, problem=Text)
 
 # Collections and their places
 
-store = _table("store", "", id=UUID)
+store = _table("store", "", id=UUID, engine=Text)
 collections = _table(
     "collections",
     "id",
@@ -304,11 +304,14 @@ workers = _table(
     ready=Boolean,
     kernels=Integer,
     problem=Text,
+    engine=Text,
     started_at=_TIME,
     seen_at=_TIME,
 )
 leases = _table("leases", "token", token=BigInteger, worker_id=UUID, pid=Integer, kind=Text, taken_at=_TIME)
-requests = _table("requests", "id", id=BigInteger, question=JSON, answer=JSON, lease=BigInteger, asked_at=_TIME)
+requests = _table(
+    "requests", "id", id=BigInteger, question=JSON, answer=JSON, lease=BigInteger, asked_at=_TIME, waits_for=Integer
+)
 
 # Models
 
@@ -324,7 +327,9 @@ model_versions = _table(
     from_scratch=Boolean,
     automatic=Boolean,
     format_version=Integer,
-    tokeniser_version=Integer,
+    gazetteer_version=Text,
+    packs_version=Text,
+    outdated=Text,
     examples=BigInteger,
     changes_seen=BigInteger,
     retired_seen=BigInteger,

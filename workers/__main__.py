@@ -21,6 +21,7 @@ from geostore.store.server import broker, schema
 from geostore.store.server.database import connect, explain
 from workers.app import create_app
 from workers.dispatcher import Dispatcher
+from workers.logs import log_to_stderr
 
 
 def run() -> None:
@@ -29,6 +30,7 @@ def run() -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"  # the pool has a process for each core
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]  # another application's, and Celery would put them before ours
+    log_to_stderr()
     broker.check(redis_url)
     with connect(database_url) as connection:
         schema.check(connection)

@@ -1,4 +1,4 @@
-"""The loops beside a worker's pool: one sends tasks when there is work, one keeps watch, and one follows tables."""
+"""The loops beside a worker's pool: they send tasks, keep watch, renew outdated models and follow tables."""
 
 import logging
 import os
@@ -14,11 +14,12 @@ from kombu.exceptions import OperationalError as BrokerError
 from geostore.compiling import kernels_ready
 from geostore.errors import GeostoreError
 from geostore.jobs import sweeping
+from geostore.jobs.training import renewal
 from geostore.store.documents import watches
 from geostore.store.models import trainings
 from geostore.store.queue import claims, leases, requests, workers
 from geostore.store.server import schema
-from geostore.store.server.database import WORK_CHANNEL, Connection, connect, wake_workers
+from geostore.store.server.database import WORK_CHANNEL, Connection, connect, is_outage, wake_workers
 
 _POLL_S = 0.5
 _DEAF_POLL_S = 0.1  # where notifications do not arrive, as through PgBouncer
@@ -35,11 +36,13 @@ class Dispatcher:
     def __init__(self, app: Celery, database_url: str, worker: workers.Worker) -> None:
         self._app, self._database_url, self._worker = app, database_url, worker
         self.ready, self.stopping, self._stopped = Event(), Event(), Event()
+        self._has_checked_models = Event()
         self.refusal: GeostoreError | None = None
         self._watcher = self._thread(self._keep_watch)
 
     def start(self) -> None:
         self._watcher.start()
+        self._thread(self._renew_models).start()
         self._thread(self._dispatch).start()
         self._thread(self._follow_tables).start()
 
@@ -50,15 +53,18 @@ class Dispatcher:
 
     def _thread(self, loop: Callable[[Connection], None]) -> Thread:
         def keep_connected() -> None:
-            last_error = None
+            last_error, was_cut_off = None, False
             while not self._stopped.is_set():
                 try:
                     with connect(self._database_url) as connection:
+                        if was_cut_off and loop == self._keep_watch:
+                            _log.info("PostgreSQL answers again.")
+                            last_error, was_cut_off = None, False
                         loop(connection)
                 except Exception as error:
                     if str(error) != last_error:
                         _log.warning("Retrying after: %s", error, exc_info=not isinstance(error, psycopg.Error))
-                    last_error = str(error)
+                    last_error, was_cut_off = str(error), isinstance(error, psycopg.Error) and is_outage(error)
                     self._stopped.wait(_WATCH_S)
 
         return Thread(target=keep_connected, daemon=True)
@@ -66,13 +72,13 @@ class Dispatcher:
     def _keep_watch(self, connection: Connection) -> None:
         connected_at, tidied_at = time.monotonic(), 0.0
         while not self._stopped.is_set():
+            self._check_schema(connection)
             # With no processes it takes no new leases, so its tasks end after the unit that they are on.
             worker = self._worker._replace(processes=0) if self.stopping.is_set() else self._worker
             workers.report_alive(connection, worker, self.ready.is_set(), kernels_ready())
             # After an outage every worker has been silent, and each needs a moment to report again.
             sweeping.sweep(connection, worker.id, of_others=time.monotonic() - connected_at > 2)
             if time.monotonic() - tidied_at > _TIDY_S:
-                self._check_schema(connection)
                 sweeping.tidy(connection)
                 tidied_at = time.monotonic()
             self._stopped.wait(_WATCH_S)
@@ -88,10 +94,20 @@ class Dispatcher:
         except GeostoreError as error:
             if self.refusal is None:
                 self.refusal = error
+                self.stopping.set()
                 os.kill(os.getpid(), signal.SIGTERM)
 
-    def _dispatch(self, connection: Connection) -> None:
+    def _renew_models(self, connection: Connection) -> None:
+        """Apart from the watch, because it may wait for a lock, and a worker that falls silent is taken for dead."""
         self.ready.wait()
+        while not self.stopping.is_set():
+            renewal.renew_outdated(connection, self._worker.id)
+            self._has_checked_models.set()
+            self.stopping.wait(_WATCH_S)
+        self._stopped.wait()
+
+    def _dispatch(self, connection: Connection) -> None:
+        self._has_checked_models.wait()
         connection.execute(f"LISTEN {WORK_CHANNEL}")
         with connect(self._database_url) as other:
             wake_workers(other)  # to learn whether notifications arrive
@@ -104,8 +120,12 @@ class Dispatcher:
                     self._send(kind, count)
                 if has_problem or not (held or any(wanted.values())):  # Redis is back, or nothing is left to fail
                     workers.report_problem(connection, self._worker.id, None)
+                if has_problem:
+                    _log.info("Redis answers again.")
                 has_problem = False
             except BrokerError:
+                if not has_problem:
+                    _log.warning("Redis cannot be reached.")
                 workers.report_problem(connection, self._worker.id, _REDIS_PROBLEM)
                 has_problem = True
             if list(connection.notifies(timeout=_POLL_S if can_hear else _DEAF_POLL_S, stop_after=1)):

@@ -1,6 +1,7 @@
 """The client, and what it does with single documents and texts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +17,7 @@ from geostore.errors import GeostoreError, InputError
 from geostore.store import collections
 from geostore.store.documents import corrections, documents, examples
 from geostore.store.models import models
+from geostore.store.models.versions import OutdatedModel
 from geostore.store.queue import queue, requests, workers
 from geostore.store.server import status
 from geostore.store.server.database import Connection
@@ -141,7 +143,8 @@ class Client(FrameMethods):
             if in_process or not (self.session.is_embedded or workers.alive(connection)):
                 from geostore.jobs.geocoding.locating import locate
 
-                return locate(connection, **question, explain=explain)
+                with suppress(OutdatedModel):  # A worker answers once it has trained the model again.
+                    return locate(connection, **question, explain=explain)
             self.session.check_workers()
             request_id = requests.ask(connection, question | {"explain": explain})
         reply: dict[str, Any] = {}

@@ -92,7 +92,8 @@ class Models:
             found = collections.named(connection, collection)
             versions = {version.id: version for version in models.of_collection(connection, found.id)}
         active = versions.get(found.active_model_id or 0)
-        earlier = [v.id for v in versions.values() if active and v.id < active.id and v.state == "ready" and not v.note]
+        usable = (v for v in versions.values() if v.state == "ready" and not (v.note or v.outdated))
+        earlier = [v.id for v in usable if active and v.id < active.id]
         if not (active and earlier):
             raise InputError(f"Collection {found.name!r} has no earlier model to go back to.")
         target = active.parent_id if active.parent_id in earlier else earlier[-1]
@@ -132,11 +133,9 @@ class Models:
 
 
 def _usable(connection: Connection, collection: Collection, model_id: int) -> models.Version:
-    from geostore.jobs.training.scheduling import is_readable
-
     version = models.by_id(connection, model_id)
     if version is None or version.collection_id != collection.id or version.state != "ready":
         raise InputError(f"Collection {collection.name!r} has no finished model {model_id}: see `geostore models`.")
-    if not is_readable(version):
-        raise InputError(f"Model {model_id} is from another version of geostore: train a new one.")
+    if version.outdated:
+        raise InputError(f"Model {model_id} can no longer be used, because {version.outdated}: train a new one.")
     return version

@@ -1,10 +1,12 @@
 """Says why a wait for the workers is long, and ends one that cannot succeed."""
 
+import math
 import time
 
 from geostore import config, embedded
 from geostore.client.reporter import Reporter
 from geostore.errors import GeostoreError
+from geostore.store.models import versions
 from geostore.store.queue import workers
 from geostore.store.server.database import Connection
 
@@ -69,7 +71,7 @@ class WorkerWatch:
             return _STARTING, 3600
         if all(worker["problem"] for worker in alive):
             return f"The worker on {alive[0]['host']} is held up. {alive[0]['problem']}", _PROBLEM_PATIENCE_S
-        return None, 0
+        return versions.why_waiting(connection), math.inf
 
     def _report_start(self, kernels: int) -> None:
         if _STARTING not in self._said:

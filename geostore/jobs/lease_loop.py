@@ -46,7 +46,7 @@ class LeaseLoop:
     def _recover(self, error: Exception) -> None:
         problem = _describe(error)
         is_expected = isinstance(error, psycopg.OperationalError | OSError | GeostoreError)
-        _log.warning("Work was interrupted: %s", problem or error, exc_info=not is_expected)
+        _log.warning("Work was interrupted: %s", error, exc_info=not is_expected)
         if self._connection:
             self._connection.close()
         while True:

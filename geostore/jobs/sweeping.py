@@ -1,5 +1,6 @@
 """Frees the work of processes that have died."""
 
+import logging
 from contextlib import suppress
 from uuid import UUID
 
@@ -13,6 +14,8 @@ from geostore.store.server.database import Connection, brief_transaction, wake_w
 
 _BATCH_LIMIT_S = 600
 
+_log = logging.getLogger(__name__)
+
 
 def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
     """A worker sees at once that one of its own processes is gone. Other workers' work is freed after their silence."""
@@ -25,6 +28,7 @@ def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
             trainings.count_deaths(connection, revoked)
             requests.count_deaths(connection, revoked)
             wake_workers(connection)
+            _log.warning("Freed %s units of work whose process had died, hung or gone silent.", len(revoked))
 
 
 def tidy(connection: Connection) -> None:

@@ -9,9 +9,6 @@ from geostore.errors import InputError
 from geostore.methods.presets import METHOD_DEFAULTS, PRESETS
 from geostore.methods.registry import COMPONENTS, LANGUAGE_MODELS, component
 
-FORMAT_VERSION = 1  # of a model's chunks and nodes
-TOKENISER_VERSION = 2  # of the keys that words hash to
-
 _LARGEST = {"balance": 1, "order": 9, "beam": 1000, "similar_examples": 1000, "seed": 2**32 - 1}
 
 

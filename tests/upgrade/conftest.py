@@ -1,1 +1,1 @@
-from tests.sql.conftest import managed_database  # noqa: F401
+from tests.sql.conftest import eventually, managed_database, system_server  # noqa: F401

@@ -6,11 +6,12 @@ from threading import Lock
 
 import numpy as np
 
-from geostore import arrays
-from geostore.errors import GeostoreError
+from geostore import arrays, checked_files
+from geostore.gazetteer.gazetteer import built_in
 from geostore.jobs import model_cache
 from geostore.jobs.gazetteer import own_places
-from geostore.jobs.training.scheduling import is_readable
+from geostore.jobs.memory import give_back_memory
+from geostore.jobs.training.renewal import is_readable, why_unreadable
 from geostore.jobs.training.workspace import StoredParts, read_inventory
 from geostore.methods.model import Model, compile_model, starter_model
 from geostore.methods.settings import Settings
@@ -29,22 +30,30 @@ class ActiveModel:
     retired_seen: int  # the collection's count of retired examples when those were last hidden
 
 
-_loaded: OrderedDict[tuple, ActiveModel] = OrderedDict()
+# For each collection, the model and all that it was loaded from. Those with neither model nor places share the starter.
+_loaded: OrderedDict[int | None, tuple[tuple, ActiveModel]] = OrderedDict()
 _lock = Lock()
 
 
 def active_model(connection: Connection, collection_id: int | None) -> ActiveModel:
-    """With no collection, the starter. When nothing has changed, this costs one small query."""
+    """With no collection, the starter. When nothing has changed, this costs one small query.
+
+    Raises `OutdatedModel` while the collection's model has yet to be trained again for this version of geostore.
+    """
     uuid, places_version, retired = models.answering(connection, collection_id)
+    slot = collection_id if uuid or places_version else None
     with _lock:
-        name = (uuid, places_version)
-        if name not in _loaded:
-            name, loaded = _load(connection, collection_id)
-            _loaded[name] = loaded
-            if len(_loaded) > _MODELS_KEPT:
+        if checked_files.any_damaged():
+            _loaded.clear()
+            built_in.cache_clear()
+        if slot not in _loaded or _loaded[slot][0] != (uuid, places_version):
+            _loaded.pop(slot, None)
+            if len(_loaded) == _MODELS_KEPT:
                 _loaded.popitem(last=False)
-        _loaded.move_to_end(name)
-        active = _loaded[name]
+            give_back_memory()
+            _loaded[slot] = _load(connection, slot)
+        _loaded.move_to_end(slot)
+        active = _loaded[slot][1]
         if collection_id and active.model_id and active.retired_seen != retired:
             _hide_retired(connection, collection_id, active.model)
             active.retired_seen = retired
@@ -66,9 +75,7 @@ def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, Act
         if not (collection and version):
             return (None, places_version), ActiveModel(starter_model(gazetteer), None, places_version, 0)
         if not is_readable(version):
-            raise GeostoreError(
-                f"Model {version.id} is from another version of geostore: run `geostore train -c {collection.name}`."
-            )
+            raise why_unreadable(connection, collection, version)
         model = Model(Settings.from_json(version.settings), compiled(connection, version), gazetteer)
     return (version.uuid, places_version), ActiveModel(model, version.id, places_version, version.retired_seen or 0)
 

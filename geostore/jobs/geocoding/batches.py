@@ -12,6 +12,7 @@ from geostore.grids.healpix import finest_cells
 from geostore.jobs.geocoding.active_model import ActiveModel, active_model
 from geostore.jobs.geocoding.outcomes import Outcomes, record
 from geostore.methods.model import Model
+from geostore.store.models.versions import OutdatedModel
 from geostore.store.queue import claims
 from geostore.store.queue.claims import Claimed
 from geostore.store.server.database import Connection
@@ -28,6 +29,8 @@ def geocode_next_batch(connection: Connection, lease: int) -> bool:
     for lane in claims.open_lanes(connection):
         try:
             active = active_model(connection, lane.collection_id)
+        except OutdatedModel:
+            continue
         except Exception as error:
             trouble = error
             continue

@@ -10,6 +10,7 @@ import psycopg
 from geostore.errors import GeostoreError
 from geostore.jobs.geocoding.active_model import active_model
 from geostore.store.documents import documents
+from geostore.store.models.versions import OutdatedModel
 from geostore.store.queue import requests
 from geostore.store.server.database import Connection
 
@@ -62,6 +63,9 @@ def answer_next_request(connection: Connection, lease: int) -> bool:
         reply = {"answers": locate(connection, **question)}
     except psycopg.OperationalError:
         raise
+    except OutdatedModel:
+        requests.postpone(connection, request_id, question["collection_id"])
+        return False
     except GeostoreError as error:
         reply = {"error": str(error)}
     except Exception as error:

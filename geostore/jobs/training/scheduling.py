@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from geostore.errors import InputError
-from geostore.methods.settings import FORMAT_VERSION, TOKENISER_VERSION, Settings, choose_settings
+from geostore.jobs.training.renewal import is_readable
+from geostore.methods.settings import Settings, choose_settings
 from geostore.store import collections
 from geostore.store.collections import Collection
 from geostore.store.documents import examples
@@ -12,11 +13,6 @@ from geostore.store.models import models, trainings
 from geostore.store.server.database import Connection, value
 
 _UNFINISHED = ("waiting", "training")
-
-
-def is_readable(version: models.Version) -> bool:
-    """Whether this code can use the version's parts."""
-    return (version.format_version, version.tokeniser_version) == (FORMAT_VERSION, TOKENISER_VERSION)
 
 
 def can_follow(version: models.Version | None, settings: dict[str, Any]) -> bool:

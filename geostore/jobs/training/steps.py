@@ -6,18 +6,21 @@ import psycopg
 
 from geostore.jobs.gazetteer import own_places
 from geostore.jobs.geocoding.active_model import compiled
-from geostore.jobs.training.scheduling import can_follow, is_readable
+from geostore.jobs.memory import give_back_memory
+from geostore.jobs.training import renewal
+from geostore.jobs.training.renewal import is_readable
+from geostore.jobs.training.scheduling import can_follow
 from geostore.jobs.training.workspace import StoredParts, StoredWorkspace
-from geostore.methods.settings import FORMAT_VERSION, TOKENISER_VERSION, Settings
+from geostore.methods.settings import Settings
 from geostore.methods.training.compare_versions import compare_models
 from geostore.methods.training.steps import count_changes, first_step, run_step, summary
 from geostore.methods.training.workspace import Step
 from geostore.store import collections
 from geostore.store.documents import examples
-from geostore.store.models import models, parts, trainings
+from geostore.store.models import models, parts, trainings, versions
 from geostore.store.models.models import Version
 from geostore.store.models.trainings import ClaimedStep
-from geostore.store.server.database import Connection, brief_transaction, snapshot, wake_workers
+from geostore.store.server.database import Connection, brief_transaction, snapshot, value, wake_workers
 
 _ACTIVATION = Step(stage=2**31 - 1, kind="activate", arguments={})
 
@@ -31,18 +34,23 @@ def run_next_step(connection: Connection, lease: int) -> bool:
     version = step and models.by_id(connection, step.model_id)
     if not (step and version):
         return False
+    if not is_readable(version):
+        renewal.check_workers_agree(connection)
+        with brief_transaction(connection):
+            trainings.start_over(connection, version.id)
+        _log.info("Training %s was begun by another version of geostore, and starts again.", version.id)
+        return True
     try:
-        if not is_readable(version):
-            raise ValueError("it was begun by another version of geostore")
         run = _activate if step.kind == _ACTIVATION.kind else _run_first if version.examples is None else _run
         run(connection, version, step, lease)
     except (psycopg.OperationalError, OSError):
         raise  # the fault is not the step's, so it runs again
     except Exception as error:
-        _log.exception("Training %s failed", version.id)
+        _log.exception("Training %s failed in its step %r.", version.id, step.kind)
         with brief_transaction(connection):
             if trainings.finish_step(connection, step.id, lease):
                 trainings.end(connection, version.id, "failed", f"{type(error).__name__}: {error}")
+    give_back_memory()
     return True
 
 
@@ -52,12 +60,16 @@ def _start_next(connection: Connection) -> None:
         if version is None:
             return
         parent = models.by_id(connection, version.parent_id)
-        from_scratch = version.from_scratch or not can_follow(parent, version.settings)
+        packs = versions.packs(connection)
+        follows = parent and parent.packs_version == packs and can_follow(parent, version.settings)
+        from_scratch = version.from_scratch or not follows
         if parent and not from_scratch:
             parts.inherit(connection, version.id, parent.id)
-        versions = {"format_version": FORMAT_VERSION, "tokeniser_version": TOKENISER_VERSION}
-        models.update(connection, version.id, from_scratch=from_scratch, **versions)
+        made_with = renewal.engine()._asdict() | {"packs_version": packs, "outdated": None}
+        models.update(connection, version.id, from_scratch=from_scratch, **made_with)
         trainings.add_steps(connection, version.id, [first_step(from_scratch, version.automatic), _ACTIVATION])
+    kind = "automatic" if version.automatic else "requested"
+    _log.info("Training %s of collection %s started (%s).", version.id, version.collection_id, kind)
 
 
 def _run_first(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
@@ -83,6 +95,7 @@ def _run_first(connection: Connection, version: Version, step: ClaimedStep, leas
                 models.update(connection, version.parent_id, **seen)
             models.delete(connection, version.collection_id, [version.id])
             wake_workers(connection)
+        _log.info("Training %s found nothing to learn.", version.id)
 
 
 def _run(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
@@ -118,6 +131,11 @@ def _activate(connection: Connection, version: Version, step: ClaimedStep, lease
             models.activate(connection, collection.id, version.id)
         models.prune(connection, collection.id, collection.keep_versions)
         examples.compact_clock(connection, collection.id)
+        took_s = (value(connection, "SELECT clock_timestamp()") - version.started_at).total_seconds()
+    outcome = f"not activated: {objection}" if objection else "active"
+    kind = "incremental" if description["generation"] else "full"
+    message = "Training %s of collection %r ended (%s, %s examples, %.1f s). The model is %s."
+    _log.info(message, version.id, collection.name, kind, description["examples"], took_s, outcome)
 
 
 def _objection(connection: Connection, version: Version, whole: StoredParts) -> str | None:

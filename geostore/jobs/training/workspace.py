@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 
 import numpy as np
 
-from geostore.arrays import Arrays, mapped, unpack
+from geostore.arrays import Arrays, mapped, save, unpack
 from geostore.jobs import model_cache
 from geostore.methods.training.workspace import Examples, Inventory, Node
 from geostore.store.documents import examples
@@ -71,7 +71,7 @@ class StoredWorkspace(StoredParts):
 
     def write(self, name: str, arrays: Arrays) -> None:
         self._new_chunks[name] = uuid = uuid4()
-        mapped(self._waiting_file(uuid), lambda: arrays)
+        save(self._waiting_file(uuid), arrays)
 
     def discard(self, names: Iterable[str]) -> None:
         self._new_chunks |= dict.fromkeys(names)
@@ -104,8 +104,6 @@ class StoredWorkspace(StoredParts):
     def __exit__(self, error: type | None, *_: object) -> None:
         for uuid in filter(None, self._new_chunks.values()):
             file = self._waiting_file(uuid)
-            for leftover in (".lock", ".partial"):
-                file.with_suffix(leftover).unlink(missing_ok=True)
             with suppress(FileNotFoundError):
                 file.unlink() if error else file.replace(self._folder / str(uuid))
 

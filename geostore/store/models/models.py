@@ -20,7 +20,9 @@ class Version(NamedTuple):
     from_scratch: bool
     automatic: bool
     format_version: int | None
-    tokeniser_version: int | None
+    gazetteer_version: str | None
+    packs_version: str
+    outdated: str | None  # why the workers cannot use it
     examples: int | None
     changes_seen: int | None  # the collection's clock in the snapshot that it learnt from
     retired_seen: int | None
@@ -57,7 +59,7 @@ def answering(connection: Connection, collection_id: int | None) -> tuple[UUID |
 def describe(connection: Connection, collection_id: int) -> list[dict[str, Any]]:
     query = """
         SELECT m.id, m.state, m.id IS NOT DISTINCT FROM c.active_model_id AS active, m.parent_id, m.from_scratch,
-               m.automatic, m.examples, m.finished_at, m.note, m.summary, m.settings,
+               m.automatic, m.examples, m.finished_at, m.note, m.summary, m.settings, m.outdated,
                extract(epoch FROM m.finished_at - m.started_at)::float8 AS training_s,
                (SELECT coalesce(sum(octet_length(data)), 0) FROM geostore.model_chunks
                 JOIN geostore.chunks USING (uuid) WHERE model_id = m.id)

@@ -1,5 +1,6 @@
 """Trainings and their steps. A step's writes and the steps that follow from it are committed together."""
 
+import logging
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from geostore.store.queue.leases import IS_FREE
 from geostore.store.server.database import Connection, draw_ids, value, wake_workers
 
 MAX_ATTEMPTS = 8
+
+_log = logging.getLogger(__name__)
 
 _CAN_START = """
     m.state = 'waiting' AND NOT EXISTS (
@@ -106,6 +109,17 @@ def end(connection: Connection, model_id: int, state: str, note: str | None) -> 
     wake_workers(connection)
 
 
+def start_over(connection: Connection, model_id: int) -> None:
+    """Discard a training's work, and have it wait for its turn again. Call it in a transaction."""
+    connection.execute("DELETE FROM geostore.training_steps WHERE model_id = %s", [model_id])
+    query = """
+        UPDATE geostore.model_versions SET state = 'waiting', examples = NULL, started_at = NULL
+        WHERE id = %s AND state = 'training' RETURNING collection_id"""
+    if collection_id := value(connection, query, [model_id]):
+        parts.release(connection, collection_id, [model_id])
+    wake_workers(connection)
+
+
 def count_deaths(connection: Connection, leases: list[int]) -> None:
     query = """
         UPDATE geostore.training_steps SET attempts = attempts + 1, lease = NULL WHERE lease = ANY (%s) AND NOT done
@@ -114,6 +128,7 @@ def count_deaths(connection: Connection, leases: list[int]) -> None:
         if attempts >= MAX_ATTEMPTS:
             note = f"its step {kind!r} killed a worker {attempts} times: check that the workers have enough memory"
             end(connection, model_id, "failed", note)
+            _log.error("Training %s failed: %s.", model_id, note)
 
 
 def progress(connection: Connection, model_id: int) -> tuple[str | None, int, int]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from geostore.store.documents.documents import FULL_TEXT
+from geostore.store.models.versions import AWAITING_A_MODEL
 from geostore.store.queue.leases import IS_FREE
 from geostore.store.server.database import Connection, indexed_transaction, key_array, value
 
@@ -46,7 +47,8 @@ def open_lanes(connection: Connection) -> list[Lane]:
             SELECT FROM geostore.queued_documents
             WHERE NOT EXISTS (
                 SELECT FROM geostore.model_versions WHERE id = lane.training_id AND state IN ('waiting', 'training')
-            ) AND ({order}) = (lane.priority, lane.collection_id, lane.training_id) AND {IS_FREE}
+            ) AND lane.collection_id NOT IN ({AWAITING_A_MODEL})
+            AND ({order}) = (lane.priority, lane.collection_id, lane.training_id) AND {IS_FREE}
             ORDER BY key LIMIT 1
         ) free
         ORDER BY priority, random()"""

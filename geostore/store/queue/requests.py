@@ -4,10 +4,11 @@ from typing import Any
 
 from psycopg.types.json import Json
 
+from geostore.store.models.versions import AWAITING_A_MODEL
 from geostore.store.queue.leases import IS_FREE
 from geostore.store.server.database import Connection, value, wake_workers
 
-_IS_OPEN = f"answer IS NULL AND {IS_FREE}"
+_IS_OPEN = f"answer IS NULL AND {IS_FREE} AND (waits_for IS NULL OR waits_for NOT IN ({AWAITING_A_MODEL}))"
 
 
 def ask(connection: Connection, question: dict[str, Any]) -> int:
@@ -37,6 +38,12 @@ def claim(connection: Connection, lease: int) -> tuple[int, dict[str, Any]] | No
 def answer(connection: Connection, request_id: int, reply: dict[str, Any]) -> None:
     query = "UPDATE geostore.requests SET answer = %s, question = '{}' WHERE id = %s"
     connection.execute(query, [Json(reply), request_id])
+
+
+def postpone(connection: Connection, request_id: int, collection_id: int) -> None:
+    """Leave a request open, but unclaimed for as long as this collection's model is being trained again."""
+    query = "UPDATE geostore.requests SET waits_for = %s, lease = NULL WHERE id = %s"
+    connection.execute(query, [collection_id, request_id])
 
 
 def count_deaths(connection: Connection, leases: list[int]) -> None:

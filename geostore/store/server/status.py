@@ -19,6 +19,7 @@ _COLLECTIONS = """
         SELECT m.collection_id, m.id, m.state, m.changes_seen, json_build_object(
             'id', m.id, 'state', m.state, 'method', m.settings -> 'method', 'examples', m.examples,
             'started_at', m.started_at, 'finished_at', m.finished_at, 'note', m.note, 'summary', m.summary,
+            'outdated', m.outdated,
             'steps_done', (SELECT count(*) FROM geostore.training_steps WHERE model_id = m.id AND done),
             'steps', (SELECT count(*) FROM geostore.training_steps WHERE model_id = m.id)) AS description
         FROM geostore.model_versions m
