@@ -35,7 +35,7 @@ class Metrics:
         self._requests.labels(method, route, status).observe(seconds)
 
     def page(self, client: Client) -> bytes:
-        return generate_latest(_Store(client)) + generate_latest(self._registry)  # type: ignore[arg-type]
+        return generate_latest(_Store(client)) + generate_latest(self._registry)
 
 
 class _Store(Collector):

@@ -11,7 +11,7 @@ from geostore.gazetteer.records import COUNTRY, REGION
 
 
 @lru_cache(maxsize=1000)
-def labels_of(name: str) -> list[dict[str, str]]:
+def labels_of(name: str) -> list[dict[str, str | None]]:
     """For each area that is meant, its `country`, and its `region` if it is one."""
     gazetteer = built_in()
     kinds, above = gazetteer.places.kinds, gazetteer.places.areas
