@@ -54,7 +54,7 @@ def report(filler: str, point: np.ndarray, qualified: bool, rng: np.random.Gener
     """With `qualified`, it names the town and then its region or country."""
     gazetteer, phrase = built_in(), _phrase(qualified, rng)
     nudged = point + rng.normal(0, 0.002, 3) * ("bearing" in phrase)  # so that the town is not always the nearest
-    town = gazetteer.nearest(nudged[None])[0][0]
+    town = gazetteer.borders.nearest_towns(nudged[None])[0][0]
     name, region, code = gazetteer.labels(np.array([town, *gazetteer.places.areas[town, 1:]]))
     if not (name and region and code) or arc_km(gazetteer.places.points[town], point) > FARTHEST_TOWN_KM:
         return filler

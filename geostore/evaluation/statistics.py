@@ -75,7 +75,8 @@ class Statistics:
         cells, cell_of, counts = np.unique(leaves[users], return_inverse=True, return_counts=True)
         fullest = np.argsort(-counts, kind="stable")[:_CELLS_NAMED]
         middles = centroids(points[users], cell_of, len(cells))[fullest]
-        names = zip(*built_in().name(middles, np.zeros(len(middles))), strict=True)
+        naming = built_in().name(middles, np.zeros(len(middles)))
+        names = zip(naming.place, naming.region, naming.country, strict=True)
         postings = Rows(np.array([0, len(users)]), users, np.empty(0, np.float32))
         return {
             "text": self.term,

@@ -1,19 +1,19 @@
 """The part of the globe that an answer is confined to."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from geostore.errors import InputError
 from geostore.gazetteer.gazetteer import Gazetteer, built_in
-from geostore.gazetteer.name_index import ABBREVIATION_KEY, DERIVED
+from geostore.gazetteer.name_index import ABBREVIATION_KEY, ALTERNATE, DERIVED, entries_of
 from geostore.gazetteer.records import CONTINENT, COUNTRY, REGION
 from geostore.gazetteer.within import Box, parse_within
 from geostore.grids.sphere import arc_km, lat_lon, normalised, unit_vectors
 from geostore.text.hashing import find_all
 from geostore.text.tokens import phrase_keys
-
-_BEYOND_TOWNS_KM = 20.0  # how far an area is taken to reach past its outermost town
 
 
 def areas_named(gazetteer: Gazetteer, names: str) -> np.ndarray:
@@ -36,11 +36,24 @@ def _areas_called(gazetteer: Gazetteer, name: str) -> np.ndarray:
         return countries[np.array(gazetteer.labels(countries)) == country.alpha_2]
     key = phrase_keys([name])
     numbers = find_all(index.table, np.append(key, key ^ ABBREVIATION_KEY))
-    entries = np.array([e for n in numbers[numbers >= 0] for e in range(index.starts[n], index.starts[n + 1])], int)
-    places = index.places[entries[index.forms[entries] != DERIVED]]
-    places = places[kinds[places] < CONTINENT]
+    entries = entries_of(index, numbers[numbers >= 0])[0]
+    entries = entries[(index.forms[entries] != DERIVED) & (kinds[index.places[entries]] < CONTINENT)]
+    places, is_byname = index.places[entries], index.forms[entries] == ALTERNATE
+    if (kinds[places[~is_byname]] == REGION).any():
+        places = places[~is_byname | (kinds[places] != REGION)]
     # "Georgia" may be the country or the state, but "France" is never some county of that name.
     return places[kinds[places] >= REGION] if (kinds[places] >= REGION).any() else places
+
+
+def area_called(gazetteer: Gazetteer, text: str) -> int:
+    """The one area that "Texas", "FR" or "Georgia, US" most likely means. Each further name is an area around it."""
+    pieces = [text] if len(_areas_called(gazetteer, text)) else text.split(",")
+    areas, *around = (areas_named(gazetteer, piece.strip() or text) for piece in pieces)
+    for outer in around:
+        areas = areas[np.isin(gazetteer.places.areas[areas], outer).any(axis=1)]
+    if not len(areas):
+        raise InputError(f"No area is called {text!r}. Name it and then the one around it, such as Texas, US.")
+    return int(areas[gazetteer.places.prominence[areas].argmax()])
 
 
 def check_within(text: str) -> None:
@@ -55,11 +68,14 @@ class Confinement:
         conditions = parse_within(within)
         self.text, self._gazetteer = within, gazetteer
         self._boxes = [condition for condition in conditions if isinstance(condition, Box)]
-        self._area_masks = [
-            np.bincount(areas_named(gazetteer, names), minlength=gazetteer.area_count) > 0
-            for names in conditions
-            if isinstance(names, str)
-        ]
+        self._area_lists = [areas_named(gazetteer, names) for names in conditions if isinstance(names, str)]
+
+    @classmethod
+    def of_areas(cls, gazetteer: Gazetteer, areas: Sequence[int], within: str = "") -> Self:
+        """Inside any of these areas, and also `within` if that is given."""
+        confinement = cls(gazetteer, within)
+        confinement._area_lists.append(np.array(areas, int))
+        return confinement
 
     def holds(self, points: np.ndarray, areas: np.ndarray | None = None) -> np.ndarray:
         """Which points are inside. `areas` saves looking up their counties, regions and countries."""
@@ -68,10 +84,18 @@ class Confinement:
             lat, lon = lat_lon(points)
             for west, south, east, north in self._boxes:
                 inside &= (south <= lat) & (lat <= north) & ((lon - west) % 360 <= ((east - west) % 360 or 360))
-        if self._area_masks:
-            areas = self._gazetteer.areas_at(np.nan_to_num(points)) if areas is None else areas
-            for mask in self._area_masks:
-                inside &= mask[areas[:, 0]] | mask[areas[:, 1]] | mask[areas[:, 2]]
+        for wanted in self._area_lists:
+            areas = self._gazetteer.areas_at(points) if areas is None else areas
+            inside &= self._in_any(wanted, points, areas)
+        return inside
+
+    def _in_any(self, wanted: np.ndarray, points: np.ndarray, areas: np.ndarray) -> np.ndarray:
+        borders, is_wanted = self._gazetteer.borders, np.bincount(wanted, minlength=self._gazetteer.area_count) > 0
+        inside = is_wanted[areas[:, 0]] | is_wanted[areas[:, 1]] | is_wanted[areas[:, 2]]
+        # An area that is newer than the outlines is known only by the towns that GeoNames lists under it.
+        if len(overruled := wanted[borders.facts.overruled[wanted]]):
+            rows = np.flatnonzero(np.isin(areas[:, COUNTRY], self._gazetteer.places.areas[overruled, COUNTRY]))
+            inside[rows] |= np.isin(borders.facts.listed[borders.nearest_towns(points[rows])[0]], overruled).any(axis=1)
         return inside
 
     @cached_property
@@ -86,15 +110,14 @@ class Confinement:
 
     @cached_property
     def _circle(self) -> tuple[np.ndarray, float]:
-        outlines = []
+        discs = []  # for each condition, points and the distances from them that together cover it
         for west, south, east, north in self._boxes:
             lat, lon = np.meshgrid(np.linspace(south, north, 9), np.linspace(west, east + 360 * (east < west), 9))
-            outlines.append(unit_vectors(lat.ravel(), lon.ravel()))
-        if self._area_masks and self.places.any():
-            outlines.append(self._gazetteer.places.points[self.places])
+            discs.append((unit_vectors(lat.ravel(), lon.ravel()), np.zeros(lat.size)))
+        for areas in self._area_lists:
+            discs.append((self._gazetteer.places.points[areas], self._gazetteer.borders.facts.reach_km[areas]))
         circles = [(np.array([0.0, 0.0, 1.0]), np.inf)]
-        for i, outline in enumerate(outlines):
-            middle = normalised(outline.min(axis=0) + outline.max(axis=0) + 1e-9)
-            margin_km = _BEYOND_TOWNS_KM * (i == len(self._boxes))
-            circles.append((middle, float(arc_km(outline, middle).max()) + margin_km))
+        for points, reach_km in discs:
+            middle = normalised(points.min(axis=0) + points.max(axis=0) + 1e-9)
+            circles.append((middle, float((arc_km(points, middle) + reach_km).max())))
         return min(circles, key=lambda circle: circle[1])

@@ -22,10 +22,10 @@ class Places(NamedTuple):
 
     points: np.ndarray
     kinds: np.ndarray
-    log_population: np.ndarray  # base 10
-    extent_km: np.ndarray  # from the point, it takes in nine tenths of an area's towns
+    log_population: np.ndarray  # base 10; an area's is that of its towns, and a landform's says how well known it is
+    extent_km: np.ndarray  # from the point, it takes in nine tenths of the place
     areas: np.ndarray  # the county, region and country that it is in, or is
-    seats: np.ndarray  # an area's largest town, or a landform itself
+    seats: np.ndarray  # an area's largest town, or the place itself if it has none
     types: np.ndarray  # numbers in TYPES
     geonames_ids: np.ndarray  # 0 where there is none
     prominence: np.ndarray  # how often it is meant, as the log population of an ordinary town that is meant as often

@@ -31,17 +31,57 @@ PRESS_ABBREVIATIONS = {
     "US-OR": "Ore", "US-PA": "Pa", "US-TN": "Tenn", "US-TX": "Tex", "US-VT": "Vt", "US-VA": "Va",
     "US-WA": "Wash", "US-WI": "Wis", "US-WY": "Wyo",
 }  # fmt: skip
+# The older forms of post offices and government printers, which archives and specimen labels keep.
+OLDER_ABBREVIATIONS = {
+    "US-CA": ["Cal"], "US-ID": ["Ida"], "US-KS": ["Kans"], "US-NE": ["Nebr"], "US-NM": ["N.Mex", "N.M"],
+    "US-ND": ["N.Dak"], "US-OR": ["Oreg"], "US-PA": ["Penn", "Penna"], "US-SD": ["S.Dak"], "US-WI": ["Wisc"],
+    "CA-NL": ["Nfld"], "CA-QC": ["P.Q"],
+}  # fmt: skip
 COUNTRIES_THAT_ABBREVIATE = frozenset({"US", "CA", "AU", "BR"})  # their addresses carry the region's code
-COUNTRY_ABBREVIATIONS = {"US": ("US", "USA", "EUA"), "GB": ("UK",), "AE": ("UAE",), "NZ": ("NZ",), "CD": ("DRC",)}
+COUNTRY_ABBREVIATIONS = {
+    "US": ("US", "USA", "EUA", "EE.UU", "EEUU", "США"), "GB": ("UK",), "AE": ("UAE", "ОАЭ"), "NZ": ("NZ",),
+    "CD": ("DRC",), "CN": ("PRC", "КНР"), "PG": ("PNG",), "KP": ("DPRK", "КНДР"), "RU": ("РФ",), "DE": ("BRD", "ФРГ"),
+}  # fmt: skip
 
-_SHORTENED = {"Saint ": "St ", "St. ": "Saint ", "Sankt ": "St ", "Mount ": "Mt ", "Fort ": "Ft "}
+# GeoNames labels nearly every town as English writes it. These are the exceptions among well-known ones.
+ENGLISH_NAMES = {
+    "Köln": "Cologne", "Hannover": "Hanover", "Sevilla": "Seville", "Gent": "Ghent", "Brugge": "Bruges",
+    "Antwerpen": "Antwerp", "Oostende": "Ostend", "Dunkerque": "Dunkirk", "Göteborg": "Gothenburg", "Genova": "Genoa",
+    "Padova": "Padua", "Mantova": "Mantua", "Siracusa": "Syracuse", "Luzern": "Lucerne", "Genève": "Geneva",
+    "Irákleion": "Heraklion", "Pátra": "Patras", "Makkah": "Mecca", "Madinah": "Medina", "Ar Raqqah": "Raqqa",
+    "Ḩamāh": "Hama", "Misratah": "Misrata", "Al Ḩudaydah": "Hodeidah", "Al Fallūjah": "Fallujah",
+    "Zaporizhzhya": "Zaporizhzhia", "Mykolayiv": "Mykolaiv", "Vinnytsya": "Vinnytsia", "Québec": "Quebec City",
+}  # fmt: skip
+
+# Further ways to write a landform's name in Latin letters, by its type. The first is the usual English one.
+LANDFORM_FORMS = {
+    "lake": ("Lake {}", "{} Lake", "Lago {}", "Lago de {}", "Lago di {}", "Lac {}", "Lac de {}", "{}see", "Danau {}"),
+    "river": ("{} River", "River {}", "Río {}", "Fleuve {}", "Fiume {}", "{} Valley", "Sungai {}"),
+    "range": ("{} Mountains", "{} Range", "Montes {}", "Monts {}", "Monti {}"),
+    "mountain": ("Mount {}", "Monte {}", "Mont {}", "Volcán {}", "Vulcão {}", "{} Volcano", "Gunung {}"),
+    "desert": ("{} Desert", "Desierto de {}", "Desierto del {}", "Deserto do {}", "Deserto de {}", "Désert du {}",
+               "Wüste {}"),
+    "island": ("{} Island", "Isle of {}", "Isla de {}", "Ilha de {}", "Île de {}", "Insel {}", "Pulau {}"),
+    "park": ("{} National Park", "{} NP", "{} Natl Park", "{} Nat Park", "Parque Nacional {}", "Parque Nacional de {}",
+             "Parc national de {}", "Nationalpark {}", "{} Nationalpark", "Parco nazionale {}", "Taman Nasional {}"),
+}  # fmt: skip
+
+# Words that are written in full or short in any name. A period after a short one does not change a name's key.
+_SHORT_WORDS = {
+    "Saint": ("St",), "St": ("Saint",), "Sainte": ("Ste",), "Ste": ("Sainte",), "Sankt": ("St",), "Sint": ("St",),
+    "Santa": ("Sta",), "Santo": ("Sto",), "Mount": ("Mt",), "Mt": ("Mount",), "Fort": ("Ft",), "Ft": ("Fort",),
+    "Port": ("Pt",), "Point": ("Pt",), "Puerto": ("Pto",), "Ciudad": ("Cd",), "Heights": ("Hts",),
+    "Junction": ("Jct",), "Township": ("Twp",), "County": ("Co", "Cty"), "Parish": ("Par",), "Mountain": ("Mtn",),
+    "Mountains": ("Mts", "Mtns"),
+}  # fmt: skip
+_SHORT_WORD = re.compile(rf"\b({'|'.join(_SHORT_WORDS)})\b\.?")
 _UNSPACED_UNIT = re.compile(
     "(?<=..)(?:维吾尔自治区|壮族自治区|回族自治区|自治区|大区|地区|[省市州县縣区區府県郡邦시군도])$"
 )
-_QUALIFIER = re.compile(r" *[(\[,/].*| (?:am|an der|im|ob der|upon|on) .*")
+_QUALIFIER = re.compile(r" *[(\[,/].*| (?:am|an der|im|in der|ob der|vor der|bei|aan den?|upon|on) .*|-(?:up)?on-.*")
+_SECOND_PART = re.compile("(?<=.{5})(?:[- ](?:sur|en|les?|la|de|del|do|da|dos|das|di|nad|na)[- ].*| City)$")
 _GENERIC_WORD_USES = 40
 _SIDE = re.compile("(?i)[- ](?:nord|sud|est|ouest|norte|sur|sul|oriental|occidental|north|south|east|west)$")
-_CHINESE_SCRIPTS = OpenCC("t2s"), OpenCC("s2t")
 
 
 def derived(name: str, endings: str) -> Iterator[str]:
@@ -59,18 +99,29 @@ def in_other_cases(name: str) -> Iterator[str]:
     return derived(name, _CYRILLIC_CASES * ("а" <= name[-1] <= "я"))
 
 
-def shortened(name: str) -> Iterator[str]:
-    """Such as "St Albans" for "Saint Albans", and "Frankfurt" for "Frankfurt am Main"."""
-    for prefix, other in _SHORTENED.items():
-        if name.startswith(prefix):
-            yield other + name.removeprefix(prefix)
-    if (plain := _QUALIFIER.sub("", name)) != name:
-        yield plain
+def abbreviated(name: str) -> list[str]:
+    """Such as "St-Brieuc" for "Saint-Brieuc", "Saint Louis" for "St. Louis" and "Cherry Co" for "Cherry County"."""
+    forms = [name]
+    for match in reversed(list(_SHORT_WORD.finditer(name))):
+        start, end = match.span()
+        if end - start < len(name):
+            forms += [form[:start] + other + form[end:] for form in forms for other in _SHORT_WORDS[match[1]]]
+    return forms[1:]
 
 
-def in_other_chinese_script(names: Iterable[str]) -> list[str]:
-    chinese = [name for name in names if "\u3400" <= name[0] <= "\u9fff"]
-    return [other for name in chinese for script in _CHINESE_SCRIPTS if (other := script.convert(name)) != name]
+def unqualified(name: str) -> str:
+    """Without the words that only tell it from its namesakes: "Frankfurt" for "Frankfurt am Main"."""
+    return _QUALIFIER.sub("", name)
+
+
+def first_part(name: str) -> str:
+    """What a well-known town with a long name is called for short: "Jerez" for "Jerez de la Frontera"."""
+    return _SECOND_PART.sub("", name)
+
+
+def in_chinese_scripts(names: list[str]) -> list[list[str]]:
+    """The names in simplified characters, and in traditional ones."""
+    return [OpenCC(direction).convert("\n".join(names)).split("\n") for direction in ("t2s", "s2t")]
 
 
 def is_latin(name: str) -> bool:

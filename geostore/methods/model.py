@@ -115,7 +115,7 @@ class Model:
             for row in np.array(rows)[np.isnan(guesses.points[rows, 0])]:
                 notes[row] = reason if texts[row].strip() else "the text is empty"
 
-        points, radius_km, _, confidence, others = guesses
+        points, radius_km, median_km, confidence, others = guesses
         for row in np.flatnonzero((radius_km > (max_radius_km or np.inf)) & np.isfinite(points[:, 0])).tolist():
             notes[row] = f"the radius of {radius_km[row]:,.1f} km is over the limit of {max_radius_km:g} km"
             points[row] = np.nan
@@ -123,8 +123,7 @@ class Model:
         radius_km[unlocated] = confidence[unlocated] = others[unlocated] = np.nan
         alternatives = np.stack([*lat_lon(others[..., :3]), others[..., 3]], axis=-1).round(6)
         lat, lon = (degrees.round(6) for degrees in lat_lon(points))
-        names = self.gazetteer.name(points, radius_km)
-        counties = self.gazetteer.labels(self.gazetteer.areas_at(np.nan_to_num(points))[:, 0] * (radius_km <= 30))
+        names = self.gazetteer.name(points, median_km)
         return Answers(
             lat,
             lon,
@@ -134,7 +133,7 @@ class Model:
             names.country,
             notes,
             alternatives,
-            counties,
+            names.county,
             confidence.round(3),
         )
 

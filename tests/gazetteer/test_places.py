@@ -5,7 +5,6 @@ import pytest
 
 from geostore import Geocoder, GeostoreError
 from geostore.gazetteer.gazetteer import built_in
-from geostore.gazetteer.landforms import landforms
 from geostore.gazetteer.own_places import with_own_places
 from geostore.grids.sphere import errors_km
 from geostore.mentions.bearings import find_bearings
@@ -75,12 +74,6 @@ def test_a_place_that_is_no_listed_town_is_found_and_inside_the_radius(starter, 
     assert miss_km((answer.lat[0], answer.lon[0]), position) < min(within_km, answer.radius_km[0])
 
 
-def test_every_landform_is_on_the_globe():
-    assert all(
-        abs(lat) <= 90 and abs(lon) <= 180 and 0 < km < 4000 and all(names) for lat, lon, km, names in landforms()
-    )
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -106,12 +99,12 @@ def test_a_country_alone_gets_the_radius_of_the_country(starter, country, code, 
     answer = starter.locate([f"Heavy rain fell in {country} last week."])
     assert least_km < answer.radius_km[0] < most_km
     assert answer.country == [code]
-    assert answer.place == [None] or answer.radius_km[0] <= 30
+    assert answer.place == [None] or answer.radius_km[0] <= 60
 
 
 def test_a_sure_answer_is_named_to_the_town(starter):
     answer = starter.locate(["Bindlach is a village near Bayreuth, in Bavaria, Germany."])
-    assert (answer.place, answer.region, answer.country) == (["Bindlach"], ["Bayern"], ["DE"])
+    assert (answer.place, answer.region, answer.country) == (["Bindlach"], ["Bavaria"], ["DE"])
 
 
 def test_an_ambiguous_name_has_alternatives(starter):

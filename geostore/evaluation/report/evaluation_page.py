@@ -109,5 +109,6 @@ def _miss(trial: Trial, row: int, document: Document) -> list[str]:
 
 
 def _whereabouts(lat: float, lon: float) -> str:
-    names = built_in().name(unit_vectors(np.array([lat]), np.array([lon])), np.zeros(1))
+    naming = built_in().name(unit_vectors(np.array([lat]), np.array([lon])), np.zeros(1))
+    names = naming.place, naming.region, naming.country
     return f"{', '.join(name for (name,) in names if name)} ({lat:.2f}, {lon:.2f})".strip()

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from geostore.gazetteer.outlines import countries
+from geostore.gazetteer.outlines import land
 
 _WIDTH, _HEIGHT = 1000, 500
 _NARROWEST_DEGREES = 0.05
@@ -40,7 +40,7 @@ class View(NamedTuple):
 
     def land(self) -> np.ndarray:
         """The countries' polygons, as far as they are on the page."""
-        shapes = shapely.get_parts([country.shape for country in countries()])
+        shapes = shapely.get_parts([shape for _, shape in land()])
         placed: list[Any] = []
         for turn in (-360, 0, 360):
             moved = shapely.transform(shapes, lambda xy, turn=turn: self.place(xy[:, 1], xy[:, 0] + turn, wrap=False))

@@ -36,9 +36,9 @@ def land(detail: Literal["coarse", "fine"] = "coarse") -> Response:
 def labels(west: Degrees, south: Degrees, east: Degrees, north: Degrees, zoom: float) -> Response:
     """The names worth showing in a view, the most important first."""
     names = [
-        _label(country.name, "country", country.label_lat, country.label_lon)
-        for country in sorted(outlines.countries(), key=lambda country: (country.label_zoom, country.name))
-        if country.label_zoom - 0.8 <= zoom < max(6.5, country.label_zoom + 2)
+        _label(name, "country", lat, lon)
+        for least_zoom, name, lat, lon in _countries()
+        if least_zoom - 0.8 <= zoom < max(6.5, least_zoom + 2)
     ]
     if zoom >= 3 and west < east and south < north:
         names += _towns_in(west, south, east, north, least_log_population=7.6 - 0.7 * zoom)
@@ -63,7 +63,14 @@ async def circle(
 
 @cache
 def _land(detail: str) -> bytes:
-    return bytes(GeoJson(outlines.outlines(_TOLERANCE_DEGREES[detail])).body)
+    return bytes(GeoJson(outlines.as_geojson(outlines.land() + outlines.lakes(), _TOLERANCE_DEGREES[detail])).body)
+
+
+@cache
+def _countries() -> list[tuple[float, str, float, float]]:
+    """The zoom from which each country is named, its name, and where that stands."""
+    labelled = ((each.name, *each.label_at) for each in outlines.outlines() if each.kind == "country" and each.label_at)
+    return sorted((zoom, name, lat, lon) for name, lat, lon, zoom in labelled)
 
 
 @cache

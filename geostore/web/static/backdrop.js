@@ -60,6 +60,8 @@ function style() {
     "icon-anchor": ["case", ["==", ["slice", ["get", "label"], 0, 5], "town:"], "left", "center"],
     "icon-offset": [-5, 0], // puts a town's dot on its point
   };
+  const isLake = ["==", ["get", "kind"], "lake"];
+  const border = { "line-color": colour("border"), "line-width": 0.7 };
   return {
     version: 8,
     sources: {
@@ -68,8 +70,9 @@ function style() {
     },
     layers: [
       { id: "sea", type: "background", paint: { "background-color": colour("sea") } },
-      { id: "land", type: "fill", source: "land", paint: { "fill-color": colour("land") } },
-      { id: "borders", type: "line", source: "land", paint: { "line-color": colour("border"), "line-width": 0.7 } },
+      { id: "land", type: "fill", source: "land", filter: ["!", isLake], paint: { "fill-color": colour("land") } },
+      { id: "lakes", type: "fill", source: "land", filter: isLake, paint: { "fill-color": colour("sea") } },
+      { id: "borders", type: "line", source: "land", filter: ["!", isLake], paint: border },
       { id: "labels", type: "symbol", source: "labels", layout: labels },
     ],
   };
