@@ -4,6 +4,8 @@ python -m benchmarks.scale [--examples 75000 750000] [--documents 50000]
 """
 
 import argparse
+import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,11 +14,26 @@ from benchmarks import villages
 from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table, timed
 from benchmarks.usage import Usage
+from geostore import Client
 from geostore.gazetteer.gazetteer import built_in
 from geostore.gazetteer.records import REGION
 from geostore.grids.sphere import lat_lon
+from geostore.store.models.models import Version
 
 WORDS, LOCAL_WORDS, LETTERS, BATCH = 400, 30, 6, 5000
+WORKERS = 8
+
+# A step lasts from its claim to its commit, so its time includes PostgreSQL's.
+TIME_STEPS = """
+    CREATE TABLE public.step_times (model_id integer, stage integer, kind text, seconds float8);
+    CREATE FUNCTION public.time_step() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO public.step_times
+        SELECT new.model_id, new.stage, new.kind, extract(epoch FROM clock_timestamp() - taken_at)
+        FROM geostore.leases WHERE token = new.lease;
+        RETURN NULL;
+    END $$;
+    CREATE CONSTRAINT TRIGGER time_step AFTER UPDATE OF done ON geostore.training_steps INITIALLY DEFERRED
+    FOR EACH ROW EXECUTE FUNCTION public.time_step()"""
 
 
 def synthetic(count: int, seed: int, placed: bool) -> Iterator[dict]:
@@ -40,6 +57,29 @@ def synthetic(count: int, seed: int, placed: bool) -> Iterator[dict]:
             yield {"id": f"{seed}-{start + i}", "text": text} | ({"lat": lat[i], "lon": lon[i]} if placed else {})
 
 
+def span_s(seconds: list[float], workers: int) -> float:
+    """How long these steps take if each, the longest first, goes to the next free worker."""
+    free_at = [0.0] * workers
+    for each in sorted(seconds, reverse=True):
+        heapq.heapreplace(free_at, free_at[0] + each)
+    return max(free_at)
+
+
+def print_steps(client: Client, version: Version) -> None:
+    """Each stage waits for the one before, so the longest chain is made of each stage's longest step."""
+    stages, kinds = defaultdict(list), defaultdict(list)
+    query = "SELECT stage, kind, seconds FROM public.step_times WHERE model_id = %s ORDER BY stage, kind"
+    for stage, kind, seconds in client.connection.execute(query, [version.id]):
+        stages[stage].append(seconds)
+        kinds[kind].append(seconds)
+    rows = [[kind, len(seconds), f"{sum(seconds):.1f}", f"{max(seconds):.1f}"] for kind, seconds in kinds.items()]
+    print_table([f"step, {version.examples:,} examples", "how many", "all, s", "the longest, s"], rows)
+    work_s, chain_s = sum(map(sum, stages.values())), sum(map(max, stages.values()))
+    gain = work_s / sum(span_s(seconds, WORKERS) for seconds in stages.values())
+    print(f"The longest chain is {chain_s:.1f} s of {work_s:.1f} s of work, or {chain_s / work_s:.0%}.")
+    print(f"Worked out from these steps, {WORKERS} workers are {gain:.1f} times as fast as one.\n", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--examples", type=int, nargs="+", default=[75_000, 750_000])
@@ -47,13 +87,15 @@ def main() -> None:
     arguments, rows = parser.parse_args(), []
     with scratch_store() as (client, folder):
         queries = villages.write(folder / "queries.jsonl", synthetic(arguments.documents, 1, placed=False))
+        client.connection.execute(TIME_STEPS)
         for count in arguments.examples:
             name = f"synthetic-{count}"
             examples = villages.write(folder / f"{name}.jsonl", synthetic(count, 0, placed=True))
             adding_s, _ = timed(client.add, examples, collection=name)
             examples.unlink()
             with Usage() as usage:
-                training_s, _ = timed(client.train, name)
+                training_s, version = timed(client.train, name)
+            print_steps(client, version)
             client.add(queries, collection=name)
             rate = arguments.documents / timed(client.wait, name)[0]
             megabytes = client.models.versions(name)[-1]["size_bytes"] / 1e6

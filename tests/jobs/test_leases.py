@@ -149,3 +149,21 @@ def test_a_training_that_fails_says_why_and_leaves_nothing(idle, worker, example
     assert collection["model"] is None
     assert "ZeroDivisionError" in collection["newer_model"]["note"]
     assert idle.connection.execute("SELECT count(*) FROM geostore.chunks").fetchone() == (0,)
+
+
+def test_examples_that_change_between_the_steps_of_a_split_training_are_learnt_once(
+    idle, worker, examples, monkeypatch
+):
+    monkeypatch.setattr("geostore.methods.training.shares._SMALLEST_SHARE", 100)
+    idle.add(examples, collection="c")
+    idle.train("c", method="svm", wait=False)
+    worker.do(steps.run_next_step, times=2)  # the plan, and the first share
+    idle.remove("c", ["e0", *(f"e{number}" for number in range(200, 300))])
+    idle.correct("c", "e150", 1.5, 2.5)
+    worker.do(steps.run_next_step)
+    [version] = idle.models.versions("c")
+    assert (version["active"], version["examples"], version["summary"]["held_out"]) == (True, 200, 199)
+    idle.train("c", wait=False)
+    worker.do(steps.run_next_step)
+    latest = idle.models.versions("c")[-1]
+    assert (latest["examples"], latest["from_scratch"]) == (199, False)

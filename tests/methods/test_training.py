@@ -127,3 +127,17 @@ def test_the_rankers_gradient_is_that_of_its_likelihood():
 
     numeric = [(loss(outputs + 1e-6 * step) - loss(outputs)) / 1e-6 for step in np.eye(8).reshape(8, 1, 4, 2)]
     assert likelihood_gradient(mixture_of(points, outputs), truth[None]).ravel() == pytest.approx(numeric, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [{}, {"method": "svm", "weighting": "local", "grid": "kdtree", "levels": "2,4,6"}, {"preset": "htm-tokens"}],
+)
+def test_a_training_that_is_split_for_many_workers_gives_the_same_model(chosen, world, monkeypatch):
+    monkeypatch.setattr("geostore.methods.training.shares._SMALLEST_SHARE", 150)
+    monkeypatch.setattr("geostore.methods.training.stages._CHEAPEST_BATCH", 1000)
+    settings, examples = choose_settings(**chosen, held_out=60), examples_of(*world[:500])
+    whole, split = (train(settings, examples, split=split)[0] for split in (False, True))
+    assert len(split.names()) == len(whole.names()) + 2
+    assert pack(compile_model(settings, split)) == pack(compile_model(settings, whole))
+    assert summary(split) == summary(whole)

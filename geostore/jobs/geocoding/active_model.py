@@ -13,8 +13,9 @@ from geostore.jobs.gazetteer import own_places
 from geostore.jobs.memory import give_back_memory
 from geostore.jobs.training.renewal import is_readable, why_unreadable
 from geostore.jobs.training.workspace import StoredParts, read_inventory
-from geostore.methods.model import Model, compile_model, starter_model
+from geostore.methods.model import CALIBRATION, Model, compile_corpus, starter_model
 from geostore.methods.settings import Settings
+from geostore.methods.training.corpus import Corpus
 from geostore.store import collections
 from geostore.store.models import models
 from geostore.store.server.database import Connection, snapshot
@@ -60,10 +61,11 @@ def active_model(connection: Connection, collection_id: int | None) -> ActiveMod
         return active
 
 
-def compiled(connection: Connection, version: models.Version) -> arrays.Arrays:
+def compile_parts(connection: Connection, version: models.Version, parts: StoredParts) -> arrays.Arrays:
+    """This machine's copy of what `compile_model` gives, apart from the calibration."""
     settings = Settings.from_json(version.settings)
     path = model_cache.derived_file(connection, str(version.uuid))
-    return arrays.mapped(path, lambda: compile_model(settings, StoredParts(connection, version)))
+    return arrays.mapped(path, lambda: compile_corpus(Corpus.read(settings, parts), parts.nodes()))
 
 
 def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, ActiveModel]:
@@ -76,7 +78,9 @@ def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, Act
             return (None, places_version), ActiveModel(starter_model(gazetteer), None, places_version, 0)
         if not is_readable(version):
             raise why_unreadable(connection, collection, version)
-        model = Model(Settings.from_json(version.settings), compiled(connection, version), gazetteer)
+        parts = StoredParts(connection, version)
+        compiled = {**compile_parts(connection, version, parts), **parts.read(CALIBRATION)}
+        model = Model(Settings.from_json(version.settings), compiled, gazetteer)
     return (version.uuid, places_version), ActiveModel(model, version.id, places_version, version.retired_seen or 0)
 
 

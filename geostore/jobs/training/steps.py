@@ -5,7 +5,7 @@ import logging
 import psycopg
 
 from geostore.jobs.gazetteer import own_places
-from geostore.jobs.geocoding.active_model import compiled
+from geostore.jobs.geocoding.active_model import compile_parts
 from geostore.jobs.memory import give_back_memory
 from geostore.jobs.training import renewal
 from geostore.jobs.training.renewal import is_readable
@@ -13,6 +13,7 @@ from geostore.jobs.training.scheduling import can_follow
 from geostore.jobs.training.workspace import StoredParts, StoredWorkspace
 from geostore.methods.settings import Settings
 from geostore.methods.training.compare_versions import compare_models
+from geostore.methods.training.stages import Stage
 from geostore.methods.training.steps import count_changes, first_step, run_step, summary
 from geostore.methods.training.workspace import Step
 from geostore.store import collections
@@ -22,6 +23,8 @@ from geostore.store.models.models import Version
 from geostore.store.models.trainings import ClaimedStep
 from geostore.store.server.database import Connection, brief_transaction, snapshot, value, wake_workers
 
+# It needs no calibration, so it runs beside the folds, and geocoding on its machine then goes straight on.
+_COMPILATION = Step(Stage.EXAMINE, kind="compile", arguments={})
 _ACTIVATION = Step(stage=2**31 - 1, kind="activate", arguments={})
 
 _log = logging.getLogger(__name__)
@@ -67,13 +70,15 @@ def _start_next(connection: Connection) -> None:
             parts.inherit(connection, version.id, parent.id)
         made_with = renewal.engine()._asdict() | {"packs_version": packs, "outdated": None}
         models.update(connection, version.id, from_scratch=from_scratch, **made_with)
-        trainings.add_steps(connection, version.id, [first_step(from_scratch, version.automatic), _ACTIVATION])
+        trainings.add_steps(
+            connection, version.id, [first_step(from_scratch, version.automatic, split=True), _COMPILATION, _ACTIVATION]
+        )
     kind = "automatic" if version.automatic else "requested"
     _log.info("Training %s of collection %s started (%s).", version.id, version.collection_id, kind)
 
 
 def _run_first(connection: Connection, version: Version, step: ClaimedStep, lease: int) -> None:
-    """The first step reads the examples, all from one snapshot."""
+    """The first step sees one snapshot of the examples. A change after it counts as not yet learnt."""
     with StoredWorkspace(connection, version) as workspace:
         with snapshot(connection):
             clock, inventory = examples.clock(connection, version.collection_id), workspace.inventory()
@@ -108,6 +113,9 @@ def _run(connection: Connection, version: Version, step: ClaimedStep, lease: int
 
 
 def _compute(connection: Connection, version: Version, step: ClaimedStep, workspace: StoredWorkspace) -> list[Step]:
+    if step.kind == _COMPILATION.kind:
+        compile_parts(connection, version, workspace)
+        return []
     places = own_places(connection, collections.by_id(connection, version.collection_id))
     return run_step(Step(*step[2:]), Settings.from_json(version.settings), workspace, places=places)
 
@@ -116,8 +124,6 @@ def _activate(connection: Connection, version: Version, step: ClaimedStep, lease
     whole = StoredParts(connection, version)
     description = summary(whole)
     objection = _objection(connection, version, whole) if version.automatic else None
-    if objection is None:
-        compiled(connection, version)  # so that geocoding on this machine goes straight on
     with brief_transaction(connection):
         if not trainings.finish_step(connection, step.id, lease):
             return
@@ -125,7 +131,13 @@ def _activate(connection: Connection, version: Version, step: ClaimedStep, lease
         assert collection, "its steps are deleted with it"
         if version.automatic and collection.active_model_id != version.parent_id:
             objection = f"model {collection.active_model_id} was activated by hand while it trained"
-        models.update(connection, version.id, summary=description, from_scratch=description["generation"] == 0)
+        models.update(
+            connection,
+            version.id,
+            summary=description,
+            examples=description["examples"],
+            from_scratch=description["generation"] == 0,
+        )
         trainings.end(connection, version.id, "ready", objection and f"not activated: {objection}")
         if objection is None:
             models.activate(connection, collection.id, version.id)

@@ -29,10 +29,10 @@ class MemoryWorkspace:
         self._chunks: dict[str, Arrays] = {}
         self._nodes: dict[tuple[int, int], Node] = {}
 
-    def train(self, settings: Settings, examples: Examples, places: Arrays | None = None, assess: bool = False) -> None:
-        """Bring the model up to date with these examples, which are in order of key."""
+    def train(self, settings: Settings, examples: Examples, places: Arrays | None = None, **options: bool) -> None:
+        """Bring the model up to date with these examples, which are in order of key. For options see `first_step`."""
         self._examples = examples
-        steps = [first_step(assess=assess)]
+        steps = [first_step(**options)]
         while steps:
             steps += run_step(steps.pop(0), settings, self, places)
             steps.sort(key=lambda step: step.stage)

@@ -1,10 +1,8 @@
-"""Training as steps: plan, then fit nodes and examine folds, then assemble.
+"""Training as steps: read the examples, then fit nodes and examine folds, then assemble.
 
 `Geocoder.fit` runs the steps in a loop, and the workers run the same steps as tasks.
 """
 
-import heapq
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -15,35 +13,52 @@ from geostore.errors import InputError
 from geostore.grids.sphere import errors_km, lat_lon
 from geostore.methods.model import CALIBRATION
 from geostore.methods.settings import Settings
+from geostore.methods.training import shares
 from geostore.methods.training.compare_versions import ERRORS, Errors, read_errors
 from geostore.methods.training.corpus import ALIVE, GRID, Corpus, ExampleTable, read_examples
-from geostore.methods.training.folds import Fold, examine_fold, plan_folds, read_held_out
-from geostore.methods.training.segments import next_generation
+from geostore.methods.training.folds import FOLDS, Fold, examine_fold, fit_fold_nodes, plan_folds, read_held_out
+from geostore.methods.training.segments import Observer, next_generation
+from geostore.methods.training.stages import Stage, batches_for, cost_of, deal_branches
 from geostore.methods.training.workspace import SCRATCH, Inventory, ModelParts, Step, Workspace
 from geostore.methods.tree.nodes import Branch, branches, cell_starts, fit_nodes, stale_branches
 
 REBUILD_SHARE = 0.2  # once this share of the examples has changed since a full training, the next one is full
 
 _COUNTS = "counts"
-_CHEAPEST_BATCH, _MOST_BATCHES = 120_000, 16
 
 
-def first_step(full: bool = False, assess: bool = False) -> Step:
-    """With `assess`, an incremental training measures its own errors instead of keeping its parent's."""
-    return Step(0, "plan", {"full": full, "assess": assess})
+def first_step(full: bool = False, assess: bool = False, split: bool = False) -> Step:
+    """With `assess`, an incremental training measures its own errors instead of keeping its parent's.
+
+    With `split`, large steps are cut up for many workers. That adds work, and the model is the same.
+    """
+    return Step(Stage.PLAN, "plan", {"full": full, "assess": assess, "split": split})
 
 
 def run_step(step: Step, settings: Settings, workspace: Workspace, places: Arrays | None = None) -> list[Step]:
     """Do one step, and return those that follow from it. The model is whole when none is left."""
-    if step.kind == "plan":
-        return _plan(settings, workspace, places, **step.arguments)
-    corpus = Corpus.read(settings, workspace)
-    if step.kind == "nodes":
-        workspace.write_nodes(list(fit_nodes(corpus, [Branch(*branch) for branch in step.arguments["branches"]])))
-    elif step.kind == "fold":
-        examine_fold(corpus, Fold(**step.arguments), workspace, places)
-    else:
-        _assemble(corpus, workspace)
+    arguments, observe = step.arguments, partial(settings.component("method").observe, places=places)
+    match step.kind:
+        case "plan":
+            return _plan(settings, workspace, observe, **arguments)
+        case "count":
+            shares.count(settings, workspace, observe, **arguments)
+        case "vocabulary":
+            return [*shares.build_vocabulary(settings, workspace), Step(Stage.PLAN_NODES, "plan nodes", {})]
+        case "trim":
+            shares.trim(settings, workspace, **arguments)
+        case "plan nodes":
+            corpus = shares.finish_corpus(settings, workspace)
+            return _plan_nodes(corpus, workspace, assess=True, split=True)
+        case "nodes":
+            wanted = [Branch(*branch) for branch in arguments["branches"]]
+            workspace.write_nodes(list(fit_nodes(Corpus.read(settings, workspace), wanted)))
+        case "fold nodes":
+            fit_fold_nodes(Corpus.read(settings, workspace), Fold(*arguments["fold"]), workspace, *arguments["batch"])
+        case "fold":
+            examine_fold(Corpus.read(settings, workspace), Fold(**arguments), workspace, places)
+        case "assemble":
+            _assemble(settings, workspace)
     return []
 
 
@@ -71,10 +86,12 @@ def _changes(examples: ExampleTable, died: np.ndarray, inventory: Inventory) -> 
     return np.sort(np.delete(inventory.keys, current[same])), np.delete(living, held[same])
 
 
-def _plan(settings: Settings, workspace: Workspace, places: Arrays | None, full: bool, assess: bool) -> list[Step]:
+def _plan(
+    settings: Settings, workspace: Workspace, observe: Observer, full: bool, assess: bool, split: bool
+) -> list[Step]:
     inventory = workspace.inventory()
     if not len(inventory.keys):
-        raise InputError("There are no examples to learn from. Add rows that have a position.")
+        raise InputError(shares.NO_EXAMPLES)
     parent = Corpus.read(settings, workspace) if GRID in workspace.names() and not full else None
     if parent:
         added_keys, removed_rows = _changes(parent.examples, parent.died, inventory)
@@ -83,23 +100,41 @@ def _plan(settings: Settings, workspace: Workspace, places: Arrays | None, full:
         if len(changed) >= REBUILD_SHARE * np.count_nonzero(parent.examples.born == 0):
             parent = None
 
-    observe = partial(settings.component("method").observe, places=places)
+    if not parent:
+        workspace.discard(list(workspace.names()))
+        workspace.discard_nodes(workspace.node_generations())
+        if split and (counting := shares.plan(inventory.keys, workspace)):
+            return counting
+
     added = workspace.examples() if not parent else workspace.examples(added_keys) if len(added_keys) else ()
     corpus, chunks = next_generation(settings, parent, added, removed_rows if parent else np.empty(0, int), observe)
-    fitted, wanted = workspace.node_generations(), branches(corpus)
-    if parent:
+    for name, arrays in chunks.items():
+        workspace.write(name, arrays)
+    return _plan_nodes(corpus, workspace, assess or not parent, split)
+
+
+def _plan_nodes(corpus: Corpus, workspace: Workspace, assess: bool, split: bool) -> list[Step]:
+    """The steps that fit the new and stale nodes, and with `assess` those that measure errors and calibrate."""
+    stale = wanted = branches(corpus)
+    if corpus.generation:
+        fitted = workspace.node_generations()
         stale = stale_branches(corpus, wanted, fitted)
         workspace.discard_nodes(fitted.keys() - {branch[:2] for branch in wanted})
-    else:
-        stale = wanted
-        workspace.discard(list(workspace.names()))
-        workspace.discard_nodes(fitted)
-    for name, arrays in (chunks | {_COUNTS: _counts(corpus, wanted, stale)}).items():
-        workspace.write(name, arrays)
-
-    folds = list(plan_folds(corpus, workspace)) if assess or not parent else []
-    steps = [Step(1, "fold", fold._asdict(), sum(branch.cost for branch in wanted) + 1) for fold in folds]
-    return [*steps, *_node_batches(stale), *([Step(2, "assemble", {})] if folds or not parent else [])]
+    workspace.write(_COUNTS, _counts(corpus, wanted, stale))
+    steps = [
+        Step(Stage.FIT, "nodes", {"branches": list(map(list, batch))}, cost_of(batch))
+        for batch in deal_branches(stale, batches_for(stale))
+    ]
+    folds = list(plan_folds(corpus, workspace)) if assess else []
+    batches = min(batches_for(wanted), FOLDS // len(folds)) if split and folds else 1
+    for fold in folds:
+        if batches > 1:
+            cost = cost_of(wanted) / batches
+            steps += [
+                Step(Stage.FIT, "fold nodes", {"fold": list(fold), "batch": [i, batches]}, cost) for i in range(batches)
+            ]
+        steps.append(Step(Stage.EXAMINE if batches > 1 else Stage.FIT, "fold", fold._asdict(), cost_of(wanted) + 1))
+    return [*steps, Step(Stage.ASSEMBLE, "assemble", {})] if folds or not corpus.generation else steps
 
 
 def _counts(corpus: Corpus, wanted: list[Branch], stale: list[Branch]) -> Arrays:
@@ -114,22 +149,12 @@ def _counts(corpus: Corpus, wanted: list[Branch], stale: list[Branch]) -> Arrays
     return {name: np.array(count) for name, count in counts.items()}
 
 
-def _node_batches(stale: list[Branch]) -> Iterator[Step]:
-    """Batches of about equal cost: each branch, costliest first, joins the cheapest batch so far."""
-    count = min(sum(branch.cost for branch in stale) // _CHEAPEST_BATCH + 1, _MOST_BATCHES, len(stale))
-    batches: list[tuple[int, int, list[list[int]]]] = [(0, i, []) for i in range(count)]
-    for branch in sorted(stale, key=lambda branch: -branch.cost):
-        cost, i, members = batches[0]
-        members.append(list(branch))
-        heapq.heapreplace(batches, (cost + branch.cost, i, members))
-    return (Step(1, "nodes", {"branches": members}, cost) for cost, _, members in batches)
-
-
-def _assemble(corpus: Corpus, workspace: Workspace) -> None:
-    rows, held_out = read_held_out(corpus, workspace)
-    calibration, answers = corpus.settings.component("method").calibrate(held_out, corpus.settings.seed)
-    error_km = errors_km(*lat_lon(corpus.examples.points[rows]), *lat_lon(answers))
-    errors = Errors(corpus.examples.keys[rows], corpus.examples.revisions[rows], error_km)
+def _assemble(settings: Settings, workspace: Workspace) -> None:
+    examples = read_examples(workspace)[0]
+    rows, held_out = read_held_out(examples, workspace)
+    calibration, answers = settings.component("method").calibrate(held_out, settings.seed)
+    error_km = errors_km(*lat_lon(examples.points[rows]), *lat_lon(answers))
+    errors = Errors(examples.keys[rows], examples.revisions[rows], error_km)
     workspace.write(CALIBRATION, calibration)
     workspace.write(ERRORS, flatten(ERRORS, errors))
     workspace.discard([name for name in workspace.names() if name.startswith(SCRATCH)])

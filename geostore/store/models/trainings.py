@@ -76,7 +76,7 @@ def start_next(connection: Connection) -> int | None:
 
 def add_steps(connection: Connection, model_id: int, steps: Iterable[tuple[int, str, dict[str, Any], float]]) -> None:
     query = "INSERT INTO geostore.training_steps (model_id, stage, kind, arguments, cost) VALUES (%s, %s, %s, %s, %s)"
-    rows = [(model_id, stage, kind, Json(arguments), float(cost)) for stage, kind, arguments, cost in steps]
+    rows = [(model_id, int(stage), kind, Json(arguments), float(cost)) for stage, kind, arguments, cost in steps]
     connection.cursor().executemany(query, rows)
     wake_workers(connection)
 
@@ -113,7 +113,7 @@ def start_over(connection: Connection, model_id: int) -> None:
     """Discard a training's work, and have it wait for its turn again. Call it in a transaction."""
     connection.execute("DELETE FROM geostore.training_steps WHERE model_id = %s", [model_id])
     query = """
-        UPDATE geostore.model_versions SET state = 'waiting', examples = NULL, started_at = NULL
+        UPDATE geostore.model_versions SET state = 'waiting', uuid = DEFAULT, examples = NULL, started_at = NULL
         WHERE id = %s AND state = 'training' RETURNING collection_id"""
     if collection_id := value(connection, query, [model_id]):
         parts.release(connection, collection_id, [model_id])
