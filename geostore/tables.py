@@ -22,12 +22,22 @@ from sqlalchemy import (
     Text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, BYTEA, JSON, JSONB, REGCLASS, UUID
+from sqlalchemy.types import UserDefinedType
 
 metadata = MetaData(schema="geostore")
 
 _TIME = DateTime(timezone=True)
 _POINT = Geometry("POINT", srid=4326, spatial_index=False)
 _POLYGONS = Geometry("MULTIPOLYGON", srid=4326, spatial_index=False)
+
+
+class _Pair(UserDefinedType):
+    """PostgreSQL's own `point`, which needs no PostGIS."""
+
+    cache_ok = True
+
+    def get_col_spec(self) -> str:
+        return "point"
 
 
 def _table(name: str, primary_key: str, /, **types: Any) -> Table:
@@ -62,6 +72,9 @@ results = _view(
     model_id=Integer,
     attributes=JSONB,
     text=Text,
+    county=Text,
+    confidence=Double,
+    updated_at=_TIME,
 )
 uncertainty_circles = _view(
     "uncertainty_circles",
@@ -134,7 +147,12 @@ correction_history = _view(
     made_at=_TIME,
     ended_at=_TIME,
     ended_because=Text,
+    kind=Text,
+    in_force=Boolean,
+    suspended_because=Text,
+    text=Text,
 )
+reviews = _view("reviews", key=BigInteger, collection=Text, id=Text, verdict=Text, author=Text, version=Text)
 watches = _view(
     "watches",
     key=Integer,
@@ -151,6 +169,13 @@ watches = _view(
     scanned_rows=BigInteger,
     waiting_changes=BigInteger,
     problem=Text,
+    within_column=Text,
+    country_column=Text,
+    state_column=Text,
+    county_column=Text,
+    municipality_column=Text,
+    within=Text,
+    max_radius_km=Double,
 )
 rejected_rows = _view("rejected_rows", table_name=Text, id=Text, problem=Text)
 
@@ -169,6 +194,7 @@ collections = _table(
     retrain_after_changes=Integer,
     retrain_every=Interval,
     keep_versions=Integer,
+    refresh_after_retraining=Boolean,
     created_at=_TIME,
 )
 own_places = _table(
@@ -179,7 +205,9 @@ ignored_names = _table("ignored_names", "collection_id name", collection_id=Inte
 
 # Documents and their results
 
-sources = _table("sources", "id", id=Integer, collection_id=Integer, identity=Text, columns=JSON, loaded_at=_TIME)
+sources = _table(
+    "sources", "id", id=Integer, collection_id=Integer, identity=Text, columns=JSON, loaded_at=_TIME, choice=Text
+)
 source_pages = _table("source_pages", "source_id page", source_id=Integer, page=Integer, keys=ARRAY(BigInteger))
 loose_rows = _table(
     "loose_rows",
@@ -191,6 +219,7 @@ loose_rows = _table(
     line=BigInteger,
     cells=JSON,
     problem=Text,
+    id=Text,
 )
 documents = _table(
     "documents",
@@ -208,6 +237,9 @@ documents = _table(
     within=Text,
     attributes=JSON,
     originals=JSON,
+    watch_id=Integer,
+    pasted_lat=Double,
+    pasted_lon=Double,
 )
 corrections = _table(
     "corrections",
@@ -220,6 +252,18 @@ corrections = _table(
     made_at=_TIME,
     ended_at=_TIME,
     ended_because=Text,
+    kind=Text,
+    collection_id=Integer,
+    document_id=Text,
+    text=Text,
+    own_lat=Double,
+    own_lon=Double,
+    moved_in=Integer,
+    moved_from_lat=Double,
+    moved_from_lon=Double,
+    made_with=BigInteger,
+    suspended_because=Text,
+    in_force=Boolean,
 )
 example_changes = _table("example_changes", "", collection_id=Integer, changed=BigInteger, retired=BigInteger)
 locations = _table(
@@ -243,6 +287,10 @@ locations = _table(
     note=Text,
     within=Text,
     alternatives=ARRAY(REAL, dimensions=2),
+    county=Text,
+    confidence=Double,
+    correction_id=BigInteger,
+    updated_at=_TIME,
 )
 inbox = _table("inbox", "", collection=Text, id=Text, text=Text, title=Text, lat=Double, lon=Double)
 jobs = _table("jobs", "id", id=UUID, collection_id=Integer, keys=ARRAY(BigInteger), submitted_at=_TIME)
@@ -269,9 +317,30 @@ watched_tables = _table(
     is_new=Boolean,
     problem=Text,
     retry_at=_TIME,
+    table_name=Text,
+    is_restored=Boolean,
+    within_column=Text,
+    country_column=Text,
+    state_column=Text,
+    county_column=Text,
+    municipality_column=Text,
+    within=Text,
+    max_radius_km=Double,
 )
 watch_changes = _table("watch_changes", "watch_id number", watch_id=Integer, number=BigInteger, id=Text)
-watch_fills = _table("watch_fills", "watch_id id", watch_id=Integer, id=Text, lat=Double, lon=Double, predicted=Boolean)
+watch_fills = _table(
+    "watch_fills",
+    "watch_id id",
+    watch_id=Integer,
+    id=Text,
+    lat=Double,
+    lon=Double,
+    column_name=Text,
+    is_own_position=Boolean,
+    predictions=ARRAY(_Pair),
+    text_digest=UUID,
+    gone_at=_TIME,
+)
 watch_problems = _table("watch_problems", "", watch_id=Integer, id=Text, problem=Text)
 
 # The queue and the workers

@@ -1,26 +1,41 @@
-CREATE OR REPLACE FUNCTION geostore.text_problem(id text, body text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN octet_length(body) > 5000000 AND length(body) > 5000000
-            THEN 'The text of document ' || quote_literal(id) || ' has over 5,000,000 characters: split it.' END;
-COMMENT ON FUNCTION geostore.text_problem IS 'Internal. Why a text cannot be taken, or NULL.';
-
-CREATE OR REPLACE FUNCTION geostore.accept_documents(
-    collection text, ids text[], texts text[], titles text[], lats float8[], lons float8[], priority integer
-) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION geostore.put_documents(
+    collection text, ids text[], texts text[], titles text[] DEFAULT NULL, lats float8[] DEFAULT NULL,
+    lons float8[] DEFAULT NULL, priority integer DEFAULT 0, over_files boolean DEFAULT false
+) RETURNS geostore.merge_report LANGUAGE plpgsql AS $$
+DECLARE
+    report geostore.merge_report;
+    refused_id text;
+    notice geostore.notice;
 BEGIN
     PERFORM geostore.require(length(collection) <= 200 AND btrim(collection) <> '' AND collection !~ '[[:cntrl:]]',
                              'A collection''s name must have 1 to 200 printable characters.');
-    PERFORM geostore.require(problem IS NULL, problem)
-    FROM unnest(ids, texts) given (id, body), geostore.text_problem(id, body) problem;
-    PERFORM geostore.put_documents(collection, ids, texts, titles, lats, lons, priority);
+    report := geostore.merge_documents(
+        ROW(geostore.ensure_collection(collection), NULL, NULL, over_files, NULL, NULL, NULL),
+        ARRAY(SELECT geostore.plain_row(id, title, body, lat, lon, NULL) FROM (
+            SELECT *, max(place) OVER (PARTITION BY id COLLATE "C") AS last_place
+            FROM unnest(ids, titles, texts, lats, lons) WITH ORDINALITY given (id, title, body, lat, lon, place)
+        ) given WHERE place = last_place ORDER BY place),
+        ROW(priority, 0, NULL, NULL));
+    IF 'refused' = ANY (report.outcomes) THEN
+        SELECT id INTO refused_id FROM geostore.documents
+        WHERE key = report.keys[array_position(report.outcomes, 'refused')];
+        RAISE invalid_parameter_value USING CONSTRAINT = 'ids_from_files', DETAIL = refused_id, MESSAGE = format(
+            'The id %L belongs to a different document from a file: use another id, or remove that one first.',
+            refused_id);
+    END IF;
+    FOREACH notice IN ARRAY report.notices LOOP
+        RAISE WARNING 'Document %: %.',
+            (SELECT quote_literal(id) FROM geostore.documents WHERE key = notice.key), geostore.notice_text(notice.kind);
+    END LOOP;
+    RETURN report;
 END $$;
-COMMENT ON FUNCTION geostore.accept_documents IS 'Internal. Checks and stores documents that came through SQL.';
+COMMENT ON FUNCTION geostore.put_documents IS
+    'Internal. Merges documents that were enqueued, all or none. Of those with the same id, the last counts.';
 
 CREATE OR REPLACE FUNCTION geostore.enqueue(
     collection text, id text, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL
 ) RETURNS bigint LANGUAGE sql AS $$
-    SELECT geostore.accept_documents($1, ARRAY[$2], ARRAY[$3], ARRAY[$4], ARRAY[$5], ARRAY[$6], 0);
-    SELECT d.key FROM geostore.documents d
-    WHERE d.collection_id = (SELECT geostore.collection_id($1)) AND d.id = $2 AND d.twin = 0;
+    SELECT keys[1] FROM geostore.put_documents($1, ARRAY[$2], ARRAY[$3], ARRAY[$4], ARRAY[$5], ARRAY[$6]);
 $$;
 COMMENT ON FUNCTION geostore.enqueue IS
     'Adds or replaces a document in the caller''s transaction, and returns its key. With a position it is an example, '
@@ -30,11 +45,6 @@ CREATE OR REPLACE FUNCTION geostore.enqueue(
     collection text, id bigint, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL
 ) RETURNS bigint LANGUAGE sql RETURN geostore.enqueue($1, $2::text, $3, $4, $5, $6);
 COMMENT ON FUNCTION geostore.enqueue(text, bigint, text, text, float8, float8) IS 'geostore.enqueue, for a numeric id.';
-
-CREATE OR REPLACE FUNCTION geostore.remove(collection text, id text) RETURNS void LANGUAGE sql AS $$
-    SELECT FROM geostore.remove_documents(ARRAY[geostore.document_key(collection, id)]);
-$$;
-COMMENT ON FUNCTION geostore.remove IS 'Deletes a document, with its result and its corrections.';
 
 CREATE OR REPLACE FUNCTION geostore.empty_inbox() RETURNS trigger LANGUAGE plpgsql SET jit = off AS $$
 DECLARE
@@ -56,7 +66,7 @@ BEGIN
             batch_bytes := batch_bytes + coalesce(octet_length(document.text), 0);
         END LOOP;
         EXIT WHEN cardinality(batch) = 0;
-        PERFORM geostore.accept_documents(
+        PERFORM geostore.put_documents(
             collection, array_agg(id), array_agg(text), array_agg(title), array_agg(lat), array_agg(lon), priority)
         FROM (SELECT * FROM unnest(batch) WITH ORDINALITY ORDER BY ordinality) in_order GROUP BY collection;
     END LOOP;

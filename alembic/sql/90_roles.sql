@@ -1,7 +1,8 @@
 -- Writers have no rights on the tables. They call these functions, which act with the rights of the store's owner.
 CREATE OR REPLACE FUNCTION geostore.writer_functions() RETURNS SETOF regprocedure LANGUAGE sql STABLE AS $$
     SELECT oid FROM pg_catalog.pg_proc
-    WHERE pronamespace = 'geostore'::regnamespace AND proname IN ('enqueue', 'remove', 'correct', 'undo_correction')
+    WHERE pronamespace = 'geostore'::regnamespace
+      AND proname IN ('enqueue', 'remove', 'correct', 'mark', 'undo_correction')
 $$;
 COMMENT ON FUNCTION geostore.writer_functions IS 'Internal. The functions that writers may call, and readers may not.';
 

@@ -70,6 +70,7 @@ method = _together(
 )
 loading = _together(
     click.option("--sync", is_flag=True, help="Remove documents that their file no longer holds."),
+    click.option("--yes", "confirm", is_flag=True, help="Let --sync remove over half of a file's documents."),
     click.option("--update", is_flag=True, help="Replace documents of other files that have the same ids."),
     click.option("--dry-run", is_flag=True, help="Show the choice of columns and the counts, and store nothing."),
 )

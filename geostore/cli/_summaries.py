@@ -20,11 +20,14 @@ _NAMED_AT_MOST = 100
 def report_loads(loads: Sequence["Load"]) -> None:
     for load in loads:
         report_rejections(load)
-        if load.overruled:
-            count, ids = counted(len(load.overruled), "correction"), ", ".join(load.overruled[:_NAMED_AT_MOST])
-            say(f"{load.name}: {count} gave way to a new position in the file: {ids}")
-        say(f"{load.name}: {_rows(load)}; {_changes(load) if load.collection else 'nothing stored'}.")
-        if load.corrected and not (load.unchanged or load.changed):
+        for line, id, message in sorted(load.remarks[:_NAMED_AT_MOST]):
+            say(f"{load.name}, line {line}, id {id}: {message}")
+        if load.remarked > _NAMED_AT_MOST:
+            say(f"{load.name}: there are such remarks on {load.remarked - _NAMED_AT_MOST:,} more rows.")
+        say(f"{load.name}: {_rows(load)}; {_changes(load) if load.collection else _rehearsed(load)}.")
+        if load.waiting_corrections and load.collection:
+            say(f"{load.name}: the corrections of {counted(load.waiting_corrections, 'removed document')} are kept.")
+        if load.collection and load.corrected and not (load.unchanged or load.changed):
             say(f"{load.name}: all its rows are new to {load.collection!r}. To correct another collection, use -c.")
 
 
@@ -57,6 +60,15 @@ def _rows(load: "Load") -> str:
     rejected = f", {load.rejected:,} rejected" if load.rejected else ""
     total = counted(load.examples + load.to_locate + load.rejected, "row")
     return f"{total} ({counted(load.examples, 'example')}, {load.to_locate:,} to locate{rejected})"
+
+
+def _rehearsed(load: "Load") -> str:
+    """A preview compares a file with the store only for --sync."""
+    if not load.source_id:
+        return "nothing stored"
+    condition = " with --yes" if load.needs_confirmation else " while rows are rejected" if load.rejected else ""
+    changes = f"{load.added:,} would be added, {load.changed:,} changed and {load.removed:,} removed"
+    return f"nothing stored; {changes}{condition}"
 
 
 def _changes(load: "Load") -> str:

@@ -21,7 +21,9 @@ def command(files: tuple[str, ...], dry_run: bool, **options: Any) -> None:
     from geostore.cli._client import open_client
 
     client = open_client()
-    loads = client.preview(*files, options=options["options"]) if dry_run else client.add(*files, **options)
+    if dry_run:
+        del options["confirm"]
+    loads = client.preview(*files, **options) if dry_run else client.add(*files, **options)
     _summaries.report_loads(loads)
     if name := loads[0].collection:
         is_new = any(load.examples and (load.added or load.changed or load.corrected) for load in loads)

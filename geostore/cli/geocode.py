@@ -28,6 +28,7 @@ def command(
     rejected.
     """
     from geostore.cli._client import open_client
+    from geostore.client.turns import Turn
     from geostore.files.writing import check_output
 
     if no_wait and output:
@@ -35,14 +36,17 @@ def command(
     check_output(output, [*files, *train])
     client = open_client()
     if dry_run:
-        _summaries.report_loads(loads := client.preview(*files, *train, options=options["options"]))
+        loading = {name: options[name] for name in ("options", "collection", "sync", "update")}
+        _summaries.report_loads(loads := client.preview(*files, train=train, **loading))
         return _summaries.exit_if_rejected(loads)
-    done = client.geocode(*files, train=train, wait=not no_wait, on_stored=_summaries.report_loads, **options)
-    if done.trained:
-        say(_summaries.trained(done.trained))
-    if no_wait:
-        outcome = "The rows are queued: `geostore export` writes them."
-    else:
-        outcome = _summaries.written(client.write(done, output), output)
+    with Turn(client.session) as turn:
+        options |= {"wait": not no_wait, "on_stored": _summaries.report_loads, "turn": turn}
+        done = client.geocode(*files, train=train, **options)
+        if done.trained:
+            say(_summaries.trained(done.trained))
+        if no_wait:
+            outcome = "The rows are queued: `geostore export` writes them."
+        else:
+            outcome = _summaries.written(client.write(done, output, turn), output)
     say(f"{outcome} Collection {done.collection!r} has {counted(done.examples, 'example')}.")
     return _summaries.exit_if_rejected(done.loads + done.training_loads)

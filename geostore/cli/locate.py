@@ -37,9 +37,10 @@ def _describe(answer: dict[str, Any]) -> list[str]:
     radius = (
         f"within {answer['radius_km']:,.{2 if answer['radius_km'] < 1 else 1}f} km" if answer["radius_km"] else None
     )
-    names = ", ".join(dict.fromkeys(filter(None, (answer["place"], answer["region"], answer["country"]))))
+    names = ", ".join(dict.fromkeys(filter(None, map(answer.get, ("place", "county", "region", "country")))))
+    confidence = None if answer["confidence"] is None else f"confidence {answer['confidence']:.0%}"
     return [
-        "  ".join(filter(None, (_point(answer), radius, names, answer["note"]))),
+        "  ".join(filter(None, (_point(answer), radius, names, confidence, answer["note"]))),
         *(f"or {_point(other)}  {other['probability']:.0%}" for other in answer["alternatives"]),
     ]
 

@@ -85,21 +85,26 @@ def prune(collection: str | None, keep: int) -> None:
 @click.option("--every", metavar="TIME", help="Retrain at this interval if any has, such as 30m, 6h or 1d.")
 @click.option("--off", is_flag=True, help="Retrain only when asked.")
 @click.option("--keep", metavar="N", type=click.IntRange(1, 10**9), help="Keep the N newest versions (10 at first).")
-def auto(collection: str | None, after: int | None, every: str | None, off: bool, keep: int | None) -> None:
+@click.option("--refresh", is_flag=True, help="After each such retraining, answer the old results again.")
+def auto(
+    collection: str | None, after: int | None, every: str | None, refresh: bool, off: bool, keep: int | None
+) -> None:
     """Have a collection retrained by itself.
 
     A new version that is clearly worse is kept but not activated, and `geostore status` says why.
     """
-    if off and (after or every) or not (off or after or every or keep):
+    if off and (after or every) or not (off or after or every or keep and not refresh):
         raise click.UsageError("Give --after, --every or both, or --off.")
     models = _models()
     if off or after or every:
-        models.automate(collection, after_changes=after, every=_interval(every) if every else None)
+        models.automate(collection, after_changes=after, every=_interval(every) if every else None, refresh=refresh)
         rules = [
             f"after {counted(after, 'change')}" if after else "",
             every and f"every {every} if any example has changed",
         ]
         say(f"It retrains {' or '.join(filter(None, rules)) or 'only when asked'}.")
+        if refresh and not off:
+            say("Each retraining answers the old results again.")
     if keep:
         models.keep(collection, keep)
         say(f"It keeps its {counted(keep, 'newest version')}.")

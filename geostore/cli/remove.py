@@ -9,7 +9,7 @@ from geostore.cli._terminal import counted, say
 @_options.collection
 @click.option("--all", "everything", is_flag=True, help="Delete the whole collection, with its models and places.")
 def command(ids: tuple[str, ...], collection: str | None, everything: bool) -> None:
-    """Delete documents, or a whole collection.
+    """Delete documents or rejected rows, with their corrections, or a whole collection.
 
     A deleted example leaves the similar examples and explanations at once. To erase its part in the model's weights,
     run `geostore train --full` and then `geostore models prune`.

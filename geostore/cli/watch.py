@@ -17,10 +17,19 @@ _NAMED_AT_MOST = 20
 @click.option("--lat", metavar="COLUMN", help="Latitudes. A row that has a position is an example.")
 @click.option("--lon", metavar="COLUMN", help="Longitudes.")
 @click.option("--geom", metavar="COLUMN", help="A geometry column, in place of --lat and --lon.")
-@click.option("--fill", metavar="COLUMN", help="A geometry column to write results to, where it is empty.")
+@click.option("--fill", metavar="COLUMN", help="A geometry column to write results to. Moving a point corrects it.")
+@click.option("--within-column", metavar="COLUMN", help="Confine each row to the country or region in this column.")
+@click.option("--country", metavar="COLUMN", help="Each row's country. Its text is read within the finest area known.")
+@click.option("--state", metavar="COLUMN", help="Each row's state or region.")
+@click.option("--county", metavar="COLUMN", help="Each row's county.")
+@click.option("--municipality", metavar="COLUMN", help="Each row's municipality.")
+@_options.within
+@_options.max_radius
 @_options.collection
 @_options.no_wait
-def command(table: str, collection: str | None, no_wait: bool, **columns: Any) -> None:
+def command(
+    table: str, collection: str | None, no_wait: bool, within: str | None, max_radius_km: float | None, **columns: Any
+) -> None:
     """Keep a table of your own geocoded.
 
     TABLE is in the store's database. Its present rows are geocoded, and then its inserts, changes and deletes are
@@ -31,10 +40,14 @@ def command(table: str, collection: str | None, no_wait: bool, **columns: Any) -
     from geostore.store.documents import watches
 
     client = open_client()
-    state = watch(client, table, collection, watches.Columns(**columns), wait=not no_wait)
+    state = watch(
+        client, table, collection, watches.Columns(**columns), not no_wait, watches.Limits(within, max_radius_km)
+    )
     rejected = watches.rejected_rows(client.connection, state["key"])
     for id, problem in rejected[:_NAMED_AT_MOST]:
         say(f"{state['table_name']}, id {id}: rejected: {problem}")
+    for id in watches.suspended_ids(client.connection, state["key"])[:_NAMED_AT_MOST]:
+        say(f"{state['table_name']}, id {id}: its correction was made for another text, and is suspended")
     rows = "its rows are left to the workers" if no_wait else counted(state["scanned_rows"], "row")
     rows += f", {len(rejected):,} rejected (see the view geostore.rejected_rows)" if rejected else ""
     say(f"Watching {state['table_name']}: {rows}. Results are in geostore.results, collection {state['collection']!r}.")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from geostore.client import checks, waiting
+from geostore.client.corrections import CorrectionMethods
 from geostore.client.frames import FrameMethods
 from geostore.client.gazetteer import Gazetteer
 from geostore.client.jobs import Jobs
@@ -15,7 +16,7 @@ from geostore.client.reporter import Reporter
 from geostore.client.session import Session
 from geostore.errors import GeostoreError, InputError
 from geostore.store import collections
-from geostore.store.documents import corrections, documents, examples
+from geostore.store.documents import documents, examples
 from geostore.store.models import models
 from geostore.store.models.versions import OutdatedModel
 from geostore.store.queue import queue, requests, workers
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from geostore.client.browsing import Browse
 
 
-class Client(FrameMethods):
+class Client(FrameMethods, CorrectionMethods):
     """A store: the one at `database_url` or GEOSTORE_DATABASE_URL, or else the embedded one, which it starts.
 
     It connects on first use, and may be shared between threads. Where a collection may be None, that is the store's
@@ -94,7 +95,10 @@ class Client(FrameMethods):
             raise InputError("Give one title for each text, or none.")
         with self.session.connected() as connection, connection.transaction():
             collections.ensure(connection, collection)
-            return len(documents.put(connection, collection, ids, contents, headings))
+            changed, notices = documents.put(connection, collection, ids, contents, headings)
+        for notice in notices:
+            self.session.reporter.say(notice)
+        return changed
 
     def wait(self, collection: str | None = None) -> None:
         """Wait for the trainings and the documents that are queued now: in one collection, or with None in all."""
@@ -158,31 +162,17 @@ class Client(FrameMethods):
             raise GeostoreError(reply["error"])
         return reply["answers"]
 
-    def correct(self, collection: str | None, id: str, lat: float, lon: float, author: str | None = None) -> bool:
-        """Put a document at a position and make it an example. False if it was already corrected to there."""
-        [id], author = checks.ids(id), checks.text(author or corrections.current_user())
-        lat, lon = checks.numbers((lat, lon), 2, "a latitude and a longitude")
-        with self.session.connected() as connection:
-            name = collections.named(connection, collection).name
-            return corrections.correct(connection, name, id, lat, lon, author)
-
-    def undo_correction(self, collection: str | None, id: str) -> bool:
-        """Take back a document's latest correction. False if it has none."""
-        [id] = checks.ids(id)
-        with self.session.connected() as connection:
-            return corrections.undo(connection, collections.named(connection, collection).name, id)
-
     def collection_of(self, id: str) -> str:
         """The name of the only collection that has a document with this id."""
         with self.session.connected() as connection:
             return collections.holding(connection, checks.ids(id)[0]).name
 
     def remove(self, collection: str | None, ids: Iterable[str]) -> int:
-        """Delete documents, or none of them if an id is unknown. Returns how many were deleted."""
+        """Erase documents or rejected rows, with their corrections, or none if an id is unknown. Returns how many."""
         wanted = checks.ids(ids)
         with self.session.connected() as connection:
             name = collections.named(connection, collection).name
-            return documents.remove(connection, documents.keys_of(connection, name, wanted))
+            return documents.remove(connection, name, wanted)
 
     def remove_collection(self, collection: str) -> int:
         """Delete a collection with its documents, models and places. Returns how many documents it had."""

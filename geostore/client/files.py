@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from geostore.client import checks, waiting
 from geostore.client.models import settings_for
 from geostore.client.session import Session
+from geostore.client.turns import Turn
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.files.rows import OutputRow, Source
@@ -17,7 +18,10 @@ from geostore.store import collections
 from geostore.store.documents import examples
 from geostore.store.models.models import Version
 from geostore.store.queue import queue
-from geostore.store.server.database import snapshot
+from geostore.store.server.database import Connection, snapshot
+
+if TYPE_CHECKING:
+    from geostore.jobs.loading.intake import Intake
 
 
 class Geocoded(NamedTuple):
@@ -26,6 +30,7 @@ class Geocoded(NamedTuple):
     loads: list[Load]
     training_loads: list[Load]
     trained: Version | None  # the new model, if there was anything to learn
+    terms: queue.Terms | None = None  # on which the rows were answered, if that was waited for
 
 
 class FileMethods:
@@ -33,12 +38,23 @@ class FileMethods:
 
     session: Session
 
-    def preview(self, *sources: Any, options: ReadOptions | None = None) -> list[Load]:
-        """Count the rows of sources without storing them."""
-        from geostore.jobs.loading.loader import preview
+    def preview(
+        self,
+        *sources: Any,
+        options: ReadOptions | None = None,
+        train: Sequence[Any] = (),
+        collection: str | None = None,
+        sync: bool = False,
+        update: bool = False,
+    ) -> list[Load]:
+        """Count the rows of sources without storing them. With `sync`, also count what would change or be removed."""
+        from geostore.jobs.loading import intake, loader
 
-        with self._opened(sources, options) as opened:
-            return list(map(preview, opened))
+        if not sync:
+            with self._opened([*sources, *train], options) as opened:
+                return list(map(loader.preview, opened))
+        with self._intake(sources, train, options, collection, sync, False, update) as (connection, job):
+            return intake.rehearse(connection, job)
 
     def add(
         self,
@@ -46,18 +62,18 @@ class FileMethods:
         collection: str | None = None,
         options: ReadOptions | None = None,
         sync: bool = False,
+        confirm: bool = False,
         update: bool = False,
     ) -> list[Load]:
         """Store rows with a position as examples, and queue the rest. With no collection, the first source has its own.
 
-        `sync` removes documents that their source no longer holds. `update` replaces those of other sources by id.
+        `sync` removes documents that their source no longer holds, and over half of them only with `confirm`.
+        `update` replaces those of other sources by id.
         """
         from geostore.jobs.loading import intake
 
-        with self._opened(sources, options) as opened, self.session.connected() as connection, self._rows() as advance:
-            return intake.add(
-                connection, intake.Intake(opened, [], collection, sync, update, queue.Terms()), advance
-            ).loads
+        with self._intake(sources, (), options, collection, sync, confirm, update) as (connection, job):
+            return intake.add(connection, job)
 
     def geocode(
         self,
@@ -71,39 +87,49 @@ class FileMethods:
         within: str | None = None,
         options: ReadOptions | None = None,
         sync: bool = False,
+        confirm: bool = False,
         update: bool = False,
         wait: bool = True,
         on_stored: Callable[[list[Load]], None] = lambda loads: None,
+        turn: Turn | None = None,
     ) -> Geocoded:
-        """Add the sources and the list `train`, train if there is anything new, and wait for the sources' results."""
+        """Add the sources and the list `train`, train if there is anything new, and wait for the sources' results.
+
+        Calls that wait take turns at a collection. A `turn` that is also given to `write` lasts until that has begun.
+        """
         from geostore.jobs.loading import intake
 
         checks.confinement(max_radius_km, within)
         settings_for(None, method, preset, settings)  # a mistake shows before the load
         training_sources = train if isinstance(train, list | tuple) else [train]
         terms = queue.Terms(max_radius_km=max_radius_km, within=within)
-        with self._opened([*sources, *training_sources], options) as opened, self.session.connected() as connection:
-            self.session.check_workers()
-            job = intake.Intake(opened[: len(sources)], opened[len(sources) :], collection, sync, update, terms)
-            with self._rows() as advance:
+        with Turn(self.session) as own_turn:
+            await_turn = (turn or own_turn).take if wait else lambda found: None
+            with self._intake(sources, training_sources, options, collection, sync, confirm, update) as (
+                connection,
+                job,
+            ):
+                self.session.check_workers()
                 found, loads, training_id = intake.add_for_geocoding(
-                    connection, job, lambda found: settings_for(found, method, preset, settings), advance
+                    connection,
+                    job._replace(terms=terms),
+                    lambda found: settings_for(found, method, preset, settings),
+                    await_turn,
                 )
-            example_count = examples.count(connection, found.id)
-        on_stored(loads)
-        own_loads, trained = loads[: len(sources)], None
-        if wait:
+                example_count = examples.count(connection, found.id)
+            on_stored(loads)
+            done = Geocoded(found.name, example_count, loads[: len(sources)], loads[len(sources) :], None)
+            if not wait:
+                return done
             trained = waiting.for_training(self.session, training_id) if training_id else None
-            for load in own_loads:
+            for load in done.loads:
                 waiting.for_documents(self.session, load.queued_keys + load.kept_keys)
-        return Geocoded(found.name, example_count, own_loads, loads[len(sources) :], trained)
+        return done._replace(trained=trained, terms=terms)
 
-    def write(self, geocoded: Geocoded, path: Any = None) -> Counter[str]:
+    def write(self, geocoded: Geocoded, path: Any = None, turn: Turn | None = None) -> Counter[str]:
         """Write every row of the geocoded sources in order. Returns how many there are of each `geo_source`."""
-        from geostore.jobs import exporting
-
-        with self.session.connected() as connection, snapshot(connection):
-            return self._write(path, *exporting.of_sources(connection, [load.source_id for load in geocoded.loads]))
+        with self._answered(geocoded, turn) as (columns, batches):
+            return self._write(path, columns, batches)
 
     def export(
         self,
@@ -133,6 +159,27 @@ class FileMethods:
         check_output(path, chain(inputs, (identity.rpartition("#")[0] for identity in inputs if "#" in identity)))
         return found
 
+    @contextmanager
+    def _answered(
+        self, geocoded: Geocoded, turn: Turn | None = None
+    ) -> Iterator[tuple[list[str], Iterator[list[OutputRow]]]]:
+        """The columns and rows. Those that another call has since had answered with other limits are answered again."""
+        from geostore.jobs import exporting
+
+        terms = geocoded.terms
+        with turn or Turn(self.session) as turn:
+            while True:
+                with self.session.connected() as connection:
+                    with snapshot(connection):
+                        keys = exporting.not_as_asked(connection, geocoded.loads, terms) if terms else []
+                        if not (keys and terms):
+                            turn.end()
+                            yield exporting.of_sources(connection, [load.source_id for load in geocoded.loads])
+                            return
+                    turn.take(collections.named(connection, geocoded.collection))
+                    queue.renew(connection, keys, terms, retraining=False)
+                waiting.for_documents(self.session, keys)
+
     def _write(self, path: Any, columns: list[str], batches: Iterator[list[OutputRow]]) -> Counter[str]:
         from geostore.files.writing import write_rows
 
@@ -148,6 +195,24 @@ class FileMethods:
 
         write_rows(path, columns, counted())
         return counts
+
+    @contextmanager
+    def _intake(
+        self,
+        sources: Sequence[Any],
+        training_sources: Sequence[Any],
+        options: ReadOptions | None,
+        collection: str | None,
+        sync: bool,
+        confirm: bool,
+        update: bool,
+    ) -> Iterator[tuple[Connection, "Intake"]]:
+        from geostore.jobs.loading.intake import Intake
+
+        every, say = [*sources, *training_sources] if sources else [], self.session.reporter.say
+        with self._opened(every, options) as opened, self.session.connected() as connection, self._rows() as advance:
+            files, training = opened[: len(sources)], opened[len(sources) :]
+            yield connection, Intake(files, training, collection, sync, confirm, update, queue.Terms(), say, advance)
 
     @contextmanager
     def _opened(self, sources: Sequence[Any], options: ReadOptions | None) -> Iterator[list[Source]]:

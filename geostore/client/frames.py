@@ -10,7 +10,6 @@ from geostore.errors import GeostoreError, InputError
 from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.rows import OutputRow
 from geostore.store import collections
-from geostore.store.server.database import snapshot
 
 
 class FrameMethods(FileMethods):
@@ -59,15 +58,12 @@ class FrameMethods(FileMethods):
         return geopandas.GeoDataFrame(located, geometry=column)
 
     def _answers(self, frame: Any, collection: str | None, options: ReadOptions, settings: Any) -> list[OutputRow]:
-        from geostore.jobs import exporting
-
         name = collection or f"frame-{uuid4().hex[:12]}"
         if collection is None:  # the index tells the rows apart, so ids that repeat do no harm
             options = options._replace(id=options.id or NO_COLUMN)
         try:
             geocoded = self.geocode(frame, collection=name, options=options, **settings)
-            with self.session.connected() as connection, snapshot(connection):
-                _, batches = exporting.of_sources(connection, [geocoded.loads[0].source_id])
+            with self._answered(geocoded) as (_, batches):
                 return [_unlocated_if_empty(row) for rows in batches for row in rows]
         finally:
             if collection is None:

@@ -108,14 +108,28 @@ class Models:
         return pruned
 
     def automate(
-        self, collection: str | None = None, *, after_changes: int | None = None, every: timedelta | None = None
+        self,
+        collection: str | None = None,
+        *,
+        after_changes: int | None = None,
+        every: timedelta | None = None,
+        refresh: bool = False,
     ) -> None:
-        """Retrain once this many examples have changed, or at this interval if any has. With neither, never."""
+        """Retrain once this many examples have changed, or at this interval if any has. With neither, never.
+
+        With `refresh`, each such retraining also has the results of older models answered again.
+        """
         if (after_changes is not None and after_changes < 1) or (every is not None and every <= timedelta()):
             raise InputError("The number of changes and the interval must be above 0.")
         with self._session.connected() as connection:
             found = collections.named(connection, collection)
-            collections.update(connection, found.id, retrain_after_changes=after_changes, retrain_every=every)
+            collections.update(
+                connection,
+                found.id,
+                retrain_after_changes=after_changes,
+                retrain_every=every,
+                refresh_after_retraining=refresh,
+            )
 
     def keep(self, collection: str | None, versions: int) -> None:
         """Set how many of the newest versions outlast a training. The active one always does."""

@@ -50,6 +50,10 @@ class Session:
         with _explained(), self._pool.borrow() as connection:
             yield connection
 
+    def spare_connection(self) -> Connection:
+        """Another connection, which the caller closes."""
+        return connect(self._external_url or embedded.ensure_servers()[0])
+
     def close(self) -> None:
         self._pool.close()
         if "engine" in vars(self):

@@ -2,16 +2,27 @@
 
 from typing import Any
 
+from geostore.client import checks
 from geostore.client.client import Client
 from geostore.errors import GeostoreError
 from geostore.store.documents import watches
 from geostore.store.server.database import Connection
 
+_NO_LIMITS = watches.Limits()
 
-def watch(client: Client, table: str, collection: str | None, columns: watches.Columns, wait: bool) -> dict[str, Any]:
+
+def watch(
+    client: Client,
+    table: str,
+    collection: str | None,
+    columns: watches.Columns,
+    wait: bool,
+    limits: watches.Limits = _NO_LIMITS,
+) -> dict[str, Any]:
     """Returns the watch's row of the view geostore.watches."""
+    checks.confinement(limits.max_radius_km, limits.within)
     with client.session.connected() as connection:
-        name = watches.start(connection, table, collection, columns)
+        name = watches.start(connection, table, collection, columns, limits)
     if wait:
         _catch_up(client, table, "Reading the table")
         if (columns.lat or columns.geom) and client.count_examples(name):

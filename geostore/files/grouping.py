@@ -52,7 +52,7 @@ class GroupedSource:
             for author, row in zip(as_labels(self._author.cells(cells)), rows, strict=True):
                 is_named = author and len(author) <= MAX_ID_CHARACTERS
                 problem = row.problem or (None if is_named else f"no usable {self._author.name} to group it by")
-                post = row._replace(values=[author], id=None if problem else author, problem=problem)
+                post = row._replace(values=[author], id=None if problem else author, problem=problem, shown=None)
                 yield post.id, orjson.dumps(tuple(post))
 
 

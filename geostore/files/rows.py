@@ -4,6 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 
+class Shown(NamedTuple):
+    """What a row of an earlier output says beside its position. Points are a latitude and a longitude."""
+
+    written: tuple[float, float] | None = None  # the point that geostore wrote
+    own: tuple[float, float] | None = None  # the position that the row had in its own cells
+    pasted: tuple[float, float] | None = None  # the prediction, where someone copied it into those cells
+    doubt: str | None = None  # an edit that is not taken as a move, in words
+
+
 class Row(NamedTuple):
     """One row of a source. With a position it is an example, and without one it is queued."""
 
@@ -18,7 +27,7 @@ class Row(NamedTuple):
     within: str | None = None  # the row's own country or region, which confines its answer
     moved: bool = False  # the position is a prediction that someone moved, and so a correction
     problem: str | None = None  # why the row is rejected
-    echoed: bool = False  # it is from an earlier output, and so its position, or lack of one, is no news to the store
+    shown: Shown | None = None  # for every row of an earlier output
 
 
 class Source(Protocol):
@@ -60,3 +69,5 @@ class OutputRow(NamedTuple):
     country: str | None
     source: str  # given, predicted, unlocated or rejected
     note: str | None
+    county: str | None = None
+    confidence: float | None = None

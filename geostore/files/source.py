@@ -55,7 +55,7 @@ class TableSource:
 
     def _rows(self, batch: Batch, positions: Positions, needs_text: bool) -> list[Row]:
         roles, cells = self.roles, batch.rows
-        moved, echoed = roles.answers.apply(cells, positions) if roles.answers else (set(), set())
+        moved, shown = roles.answers.apply(cells, positions) if roles.answers else (set(), [])
         titles = self._text([roles.words.title] if roles.words.title else [], cells, " ")
         texts = self._text(roles.words.text, cells, "\n")
         if roles.words.places:
@@ -81,7 +81,7 @@ class TableSource:
             _regions(roles.within, cells) if roles.within else repeat(None),
             map(moved.__contains__, range(len(cells))) if moved else repeat(False),
             reasons,
-            map(echoed.__contains__, range(len(cells))) if echoed else repeat(False),
+            shown or repeat(None),
         )
         # As Row._make, without a Python call for each row.
         return list(map(tuple.__new__, repeat(Row), zip(*columns, strict=False)))

@@ -1,21 +1,27 @@
 """Turns stored documents and their results back into the rows that came in."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from geostore.errors import InputError
 from geostore.files.rows import OutputRow
-from geostore.files.values import as_text
+from geostore.files.values import as_labels, as_text
 from geostore.jobs.loading import original_values
+from geostore.jobs.loading.report import Load
 from geostore.store.collections import Collection
-from geostore.store.documents import sources
+from geostore.store.documents import exports, sources
+from geostore.store.documents.exports import Stored
+from geostore.store.queue import queue
 from geostore.store.results import results
 from geostore.store.server.database import Connection
 
 Batches = Iterator[list[OutputRow]]
 
 _BATCH_ROWS = 10_000
+_result_of = attrgetter(*(name for name in OutputRow._fields if name != "values"))
 
 
 def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[str], Batches]:
@@ -26,7 +32,7 @@ def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
             for keys, loose in sources.pages(connection, source_id):
-                stored = results.with_documents(connection, keys)
+                stored = exports.read(connection, keys)
                 yield [
                     _loose_row(columns, own_columns, loose[slot], stored.get(key))
                     if slot in loose
@@ -36,6 +42,16 @@ def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[
                 ]
 
     return columns, batches()
+
+
+def not_as_asked(connection: Connection, loads: Sequence[Load], terms: queue.Terms) -> list[int]:
+    """The keys of these loads' rows that someone else has since queued again, or had answered on other terms."""
+    for load in {load.source_id: load for load in loads}.values():
+        if sources.choice(connection, load.source_id) != load.choice:
+            raise InputError(f"{load.name} has since been removed, or read with other columns: geocode it again.")
+    return [
+        key for load in loads for key in queue.not_answered_on(connection, load.queued_keys + load.kept_keys, terms)
+    ]
 
 
 def of_collection(connection: Connection, collection: Collection, wanted: results.Filter) -> tuple[list[str], Batches]:
@@ -54,7 +70,7 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
             for keys, loose in sources.pages(connection, source_id):
-                stored = results.with_documents(connection, remaining.take(keys))
+                stored = exports.read(connection, remaining.take(keys))
                 rows = {slot: _row(columns, stored[key]) for slot, key in enumerate(keys) if key in stored}
                 for slot, row in loose.items() if wanted == results.Filter() else ():
                     rejected = _loose_row(columns, own_columns, row, None)
@@ -64,7 +80,7 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
                 yield [rows[slot] for slot in sorted(rows)]
         rest = remaining.rest()
         for start in range(0, len(rest), _BATCH_ROWS):
-            stored = results.with_documents(connection, rest[start : start + _BATCH_ROWS].tolist())
+            stored = exports.read(connection, rest[start : start + _BATCH_ROWS].tolist())
             yield [_row(columns, stored[key]) for key in sorted(stored)]
 
     return columns, batches()
@@ -94,14 +110,17 @@ def _all_columns(connection: Connection, source_ids: Sequence[int]) -> list[str]
     return list(dict.fromkeys(name for source_id in source_ids for name in sources.columns(connection, source_id)))
 
 
-def _row(columns: list[str], stored: tuple) -> OutputRow:
-    own = original_values.unpack(stored[1:4], stored[4], stored[5])
-    return tuple.__new__(OutputRow, (list(map(own.get, columns)), *stored[6:]))
+def _row(columns: list[str], stored: Stored) -> OutputRow:
+    own = original_values.unpack((stored.id, stored.title, stored.text), stored.attributes, stored.originals)
+    return OutputRow._make((list(map(own.get, columns)), *_result_of(stored)))
 
 
-def _loose_row(columns: list[str], own_columns: list[str], row: sources.LooseRow, stored: tuple | None) -> OutputRow:
+def _loose_row(columns: list[str], own_columns: list[str], row: sources.LooseRow, stored: Stored | None) -> OutputRow:
     own: dict[str, Any] = dict(zip(own_columns, row.cells, strict=False))
     values = list(map(own.get, columns))
     if stored:
-        return OutputRow(values, *stored[6:])
-    return OutputRow(values, None, None, None, None, None, None, "rejected", f"line {row.line}: {row.problem}")
+        return OutputRow(values, *_result_of(stored))
+    # Where the file has no ids, this is the only place to learn the id by which the row can be removed.
+    is_id_shown = not row.id or row.id in as_labels(row.cells)
+    note = f"line {row.line}{'' if is_id_shown else f', id {row.id}'}: {row.problem}"
+    return OutputRow(values, None, None, None, None, None, None, "rejected", note)

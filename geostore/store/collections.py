@@ -1,5 +1,6 @@
 """Named collections of documents, and what each remembers."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from itertools import count
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from geostore.store.server.database import Connection, update_row, value
 
 MAX_NAME_LENGTH = 200
 
-_LOADING_LOCK = 0x67656F31
+_LOADING_LOCK, _GEOCODING_LOCK = 0x67656F31, 0x67656F33
 
 
 class Collection(NamedTuple):
@@ -21,6 +22,7 @@ class Collection(NamedTuple):
     retrain_after_changes: int | None
     retrain_every: timedelta | None
     keep_versions: int
+    refresh_after_retraining: bool
 
 
 _SELECT = f"SELECT {', '.join(Collection._fields)} FROM geostore.collections"
@@ -69,12 +71,16 @@ def ensure(connection: Connection, name: str) -> Collection:
     return named(connection, name)
 
 
+def home_of(connection: Connection, identity: str) -> str | None:
+    """The name of the collection that belongs to a source. It cannot be removed until the transaction ends."""
+    return value(connection, "SELECT name FROM geostore.collections WHERE home_source = %s FOR KEY SHARE", [identity])
+
+
 def ensure_for_source(connection: Connection, identity: str, name: str) -> Collection:
     """The collection that belongs to a source. It takes the source's name, numbered if another has that."""
     stem = name[: MAX_NAME_LENGTH - 10].strip() or "documents"
     for number in count(1):
-        home = "SELECT name FROM geostore.collections WHERE home_source = %s FOR KEY SHARE"
-        if found := value(connection, home, [identity]):
+        if found := home_of(connection, identity):
             break
         connection.execute(
             "INSERT INTO geostore.collections (name, home_source) VALUES (%s, %s) ON CONFLICT DO NOTHING",
@@ -86,6 +92,14 @@ def ensure_for_source(connection: Connection, identity: str, name: str) -> Colle
 def lock_for_loading(connection: Connection, collection_id: int) -> None:
     """Loads into one collection take turns, until the end of the transaction."""
     connection.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_LOADING_LOCK, collection_id])
+
+
+def lock_for_geocoding(connection: Connection, collection_id: int, on_wait: Callable[[], None]) -> None:
+    """Begin a transaction that does nothing but hold the lock, until the connection is closed."""
+    connection.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0")
+    if not value(connection, "SELECT pg_try_advisory_xact_lock(%s, %s)", [_GEOCODING_LOCK, collection_id]):
+        on_wait()
+        connection.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_GEOCODING_LOCK, collection_id])
 
 
 def update(connection: Connection, collection_id: int, **fields: Any) -> None:
@@ -100,7 +114,7 @@ def remove(connection: Connection, collection_id: int) -> int:
         "SELECT FROM geostore.collections WHERE id = %(id)s FOR UPDATE",
         "DELETE FROM geostore.model_nodes WHERE model_id IN ({models})",
         "DELETE FROM geostore.loose_rows WHERE source_id IN (SELECT id FROM geostore.sources WHERE {own})",
-        "DELETE FROM geostore.corrections WHERE key IN (SELECT key FROM geostore.documents WHERE {own})",
+        "DELETE FROM geostore.corrections WHERE {own}",
         *(
             f"DELETE FROM geostore.{table} WHERE {{own}}"
             for table in ("queued_documents", "failed_documents", "locations", "example_changes", "own_places")

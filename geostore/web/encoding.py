@@ -1,6 +1,7 @@
 """Responses as bytes. They bypass the models that describe them, which would cost more than the work itself."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 import orjson
@@ -32,7 +33,9 @@ class Alternative(BaseModel):
 class Placement(BaseModel):
     source: Literal["given", "predicted", "unlocated"]
     radius_km: float | None = Field(description="The truth lies this near a prediction 90% of the time.")
+    confidence: float | None = Field(description="The probability that the truth lies within 25 km of a prediction.")
     place: str | None
+    county: str | None
     region: str | None
     country: str | None
     note: str | None = Field(description="Why it is unlocated, or who corrected it.")
@@ -45,6 +48,7 @@ class Properties(Placement):
     title: str
     excerpt: str = Field(description=f"The first {EXCERPT_CHARACTERS} characters of the text.")
     attributes: dict[str, Any] | None
+    updated_at: datetime
 
 
 class Point(BaseModel):

@@ -71,7 +71,7 @@ def test_a_point_moved_in_a_gis_is_a_correction(extension, saved_as, written, tm
     result = read(tmp_path / f"edited.{saved_as}")
     assert result.points == [(50.5, 7.25), (48.85, 2.35), (45.76, 4.83), None, None]
     assert [row.moved for row in result.rows] == [False, True, True, False, False] and result.columns == ["id", "text"]
-    assert [row.echoed for row in result.rows] == [True, False, False, True, True]
+    assert [row.shown.written for row in result.rows[:3]] == [(50.5, 7.25), (48.123457, -3.7), None]
 
 
 @pytest.mark.parametrize(("typed", "point"), [("48.85", (48.85, -3.7)), ("48.12", None), ("48.123.457", None)])
@@ -140,4 +140,4 @@ def test_a_cell_too_long_for_excel_is_never_cut(written):
 
 def test_standard_output(capfd):
     write_rows(None, ["id"], [[ROWS[2]._replace(values=["007"])]])
-    assert capfd.readouterr().out.splitlines()[1] == "007,,,,,,,unlocated,no known word,"
+    assert capfd.readouterr().out.splitlines()[1] == "007,,,,,,,unlocated,no known word,,,"

@@ -3,7 +3,6 @@
 import gzip
 import json
 import random
-from itertools import count
 
 import healpy
 import pytest
@@ -13,8 +12,6 @@ from hypothesis import strategies as st
 from benchmarks import villages
 from geostore import GeostoreError
 from geostore.files.options import ReadOptions
-from geostore.store.documents.documents import Document
-from geostore.store.documents.examples import Backlog
 
 HEADER = "id,title,text,lat,lon,team"
 PARIS = "007,Paris,A note from the banks of the Seine,48.85,2.35,red"
@@ -154,7 +151,7 @@ cells = (
 def test_cells_come_back_as_they_were(idle, tmp_path, extra):
     rows = [{"z": z, "id": number, "text": "a <b>note</b>", "a": a} for number, (z, a) in enumerate(extra)]
     options = ReadOptions(id="id", text=("text",), title="none", position="none")
-    idle.add(villages.write(tmp_path / "a.jsonl", rows), collection="c", sync=True, options=options)
+    idle.add(villages.write(tmp_path / "a.jsonl", rows), collection="c", sync=True, confirm=True, options=options)
     assert json.dumps([dict(list(row.items())[:4]) for row in exported(idle, tmp_path)]) == json.dumps(rows)
 
 
@@ -200,12 +197,3 @@ def test_distance_queries_on_the_results_use_an_index(idle, tmp_path, condition)
     idle.connection.execute("ANALYZE")
     plan = idle.connection.execute(f"EXPLAIN SELECT id FROM geostore.results WHERE {condition}").fetchall()
     assert "locations_by_geo" in str(plan)
-
-
-@given(st.lists(st.integers(0, 40), max_size=60))
-def test_the_backlog_hands_out_every_example_once(page_sizes):
-    backlog, keys, handed_out = Backlog(), count(1), []
-    for size in page_sizes:
-        placed = [Document(next(keys), 1, 0, 1, "", "", "", 1.0, 2.0, None, None, b"", b"") for _ in range(size)]
-        handed_out += backlog.exchange(placed, [document.key * 7919 % 101 for document in placed])
-    assert sorted(row[0] for row in handed_out + backlog.rest()) == list(range(1, sum(page_sizes) + 1))

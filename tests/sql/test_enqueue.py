@@ -85,7 +85,7 @@ def test_readers_read_and_writers_also_enqueue_and_correct(admin_url, owner_url)
     owning = [
         "DELETE FROM geostore.locations",
         "SELECT * FROM geostore.chunks",
-        "SELECT geostore.remove_documents('{1}')",
+        "SELECT geostore.drop_documents('{1}')",
         "SELECT geostore.index_text('shared')",
         f"""SELECT geostore.grant_writer('"{role}"')""",
     ]
@@ -102,7 +102,7 @@ def test_readers_read_and_writers_also_enqueue_and_correct(admin_url, owner_url)
         for function, allowed in ("grant_writer", reading + writing), ("grant_reader", reading), ("revoke_access", []):
             owner.execute(f"SELECT geostore.{function}(%s::regrole)", [f'"{role}"'])
             assert list(filter(is_allowed, reading + writing + owning)) == allowed
-        owner.execute("SELECT geostore.remove_documents(ARRAY[%s::bigint])", [key])
+        owner.execute("SELECT geostore.drop_documents(ARRAY[%s::bigint])", [key])
 
 
 def test_every_function_and_view_has_a_comment(column):

@@ -43,7 +43,7 @@ def world(owner_url):
         connection.execute("UPDATE geostore.locations SET source = 'predicted', radius_km = key % 50 WHERE key % 7 > 0")
         connection.execute("ANALYZE geostore.locations, geostore.documents")
         yield
-        connection.execute("SELECT geostore.remove_documents(array_agg(key)) FROM geostore.documents")
+        connection.execute("SELECT geostore.drop_documents(array_agg(key)) FROM geostore.documents")
         connection.execute("DELETE FROM geostore.collections")
 
 

@@ -31,7 +31,7 @@ def follow(db, column):
         while column("SELECT geostore.watch_step()") == [True]:
             pass
         assert column("SELECT problem FROM geostore.watches WHERE problem IS NOT NULL") == []
-        return dict(db.execute("SELECT id, text FROM geostore.documents WHERE twin < 0"))
+        return dict(db.execute("SELECT id, text FROM geostore.documents WHERE watch_id IS NOT NULL"))
 
     return run
 

@@ -68,7 +68,7 @@ def column_roles(table: Table, options: ReadOptions) -> ColumnRoles:
     if is_returned:
         layer = choose_position([], table, rows, ReadOptions())
         answers = ReturnedAnswers(geo, layer)
-        remark = "an earlier output, whose predictions teach nothing unless they were moved"
+        remark = answers.remark
         try:
             position = _checked_position(
                 candidates, table._replace(has_geometry=False), rows, options, is_confirmed=True

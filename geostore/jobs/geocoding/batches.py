@@ -3,8 +3,8 @@
 import logging
 import struct
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import repeat
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from geostore.jobs.geocoding.outcomes import Outcomes, record
 from geostore.methods.model import Model
 from geostore.store.models.versions import OutdatedModel
 from geostore.store.queue import claims
+from geostore.store.queue.answers import Answer, Answerer
 from geostore.store.queue.claims import Claimed
 from geostore.store.server.database import Connection
 
@@ -35,7 +36,7 @@ def geocode_next_batch(connection: Connection, lease: int) -> bool:
             trouble = error
             continue
         if batch := claims.claim(connection, lane, lease):
-            outcomes = Outcomes(lane.collection_id, active.model_id, active.places_version, [], {})
+            outcomes = Outcomes(Answerer(lane.collection_id, active.model_id, active.places_version), [], {})
             by_radius = defaultdict(list)
             for document in batch:
                 by_radius[document.max_radius_km].append(document)
@@ -51,7 +52,7 @@ def geocode_next_batch(connection: Connection, lease: int) -> bool:
 def _answer(active: ActiveModel, documents: Sequence[Claimed], outcomes: Outcomes) -> None:
     """If the engine raises an error, halve the batch until the documents at fault are alone."""
     try:
-        outcomes.answers.extend(_rows(active.model, documents))
+        outcomes.answers.extend(_answers(active.model, documents))
     except Exception as error:
         if len(documents) == 1:
             _log.exception("Document %s failed", documents[0].key)
@@ -61,8 +62,7 @@ def _answer(active: ActiveModel, documents: Sequence[Claimed], outcomes: Outcome
             _answer(active, documents[len(documents) // 2 :], outcomes)
 
 
-def _rows(model: Model, documents: Sequence[Claimed]) -> list[tuple]:
-    """As `geostore.store.results.results.ANSWER_TYPES`, up to `within`."""
+def _answers(model: Model, documents: Sequence[Claimed]) -> list[Answer]:
     keys, texts, own_areas, areas, radii = zip(*documents, strict=True)
     within = None
     if any(own_areas) or any(areas):
@@ -71,22 +71,17 @@ def _rows(model: Model, documents: Sequence[Claimed]) -> list[tuple]:
     located = ~np.isnan(answers.lat)
     cells = np.full(len(keys), None)
     cells[located] = finest_cells(answers.lat[located], answers.lon[located])
-    columns = (
-        keys,
-        ["predicted" if is_located else "unlocated" for is_located in located.tolist()],
-        _nullable(answers.lat),
-        _nullable(answers.lon),
-        cells.tolist(),
-        _nullable(answers.radius_km),
-        answers.place,
-        answers.region,
-        answers.country,
-        answers.note,
-        _real_arrays(answers.alternatives),
-        repeat(radii[0]),
-        areas,
-    )
-    return list(zip(*columns, strict=False))
+    columns: dict[str, Iterable[Any]] = {
+        "key": keys,
+        "source": ["predicted" if is_located else "unlocated" for is_located in located.tolist()],
+        "cell": cells.tolist(),
+        **{name: _nullable(getattr(answers, name)) for name in ("lat", "lon", "radius_km", "confidence")},
+        **{name: getattr(answers, name) for name in ("place", "county", "region", "country", "note")},
+        "alternatives": _real_arrays(answers.alternatives),
+        "max_radius_km": radii,
+        "within": areas,
+    }
+    return list(map(Answer._make, zip(*map(columns.__getitem__, Answer._fields), strict=True)))
 
 
 def _nullable(numbers: np.ndarray) -> list[float | None]:

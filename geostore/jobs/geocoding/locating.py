@@ -28,13 +28,16 @@ def locate(
     """An answer for each text as JSON values, all from one model."""
     active = active_model(connection, collection_id)
     answers = active.model.locate(list(texts), max_radius_km, [within] * len(texts) if within else None)
-    numbers = (answers.lat.tolist(), answers.lon.tolist(), answers.radius_km.tolist(), answers.alternatives.tolist())
+    numbers = (answers.lat, answers.lon, answers.radius_km, answers.confidence, answers.alternatives)
+    words = (answers.place, answers.county, answers.region, answers.country, answers.note)
     located = [
         {
             "lat": None if math.isnan(lat) else lat,
             "lon": None if math.isnan(lon) else lon,
             "radius_km": radius_km if math.isfinite(radius_km) else None,
+            "confidence": None if math.isnan(confidence) else confidence,
             "place": place,
+            "county": county,
             "region": region,
             "country": country,
             "source": "unlocated" if math.isnan(lat) else "predicted",
@@ -42,8 +45,8 @@ def locate(
             "alternatives": [{"lat": a, "lon": b, "probability": p} for a, b, p in others if not math.isnan(a)],
             "model_id": active.model_id,
         }
-        for lat, lon, radius_km, others, place, region, country, note in zip(
-            *numbers, answers.place, answers.region, answers.country, answers.note, strict=True
+        for lat, lon, radius_km, confidence, others, place, county, region, country, note in zip(
+            *(column.tolist() for column in numbers), *words, strict=True
         )
     ]
     if explain:

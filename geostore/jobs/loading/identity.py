@@ -1,16 +1,16 @@
-"""Which document a row is: its id, and its match among the documents that already have that id."""
+"""The id of each row of a file. `geostore.match_rows` then finds the stored document that has it."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from typing import NamedTuple
 
 import numpy as np
 
 from geostore.files.rows import Row
-from geostore.store.documents.documents import CONTENT, Document
 
 _RECENT_IDS = 100_000
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 class RowIds:
@@ -34,6 +34,8 @@ class RowIds:
             id = ids[index]
             if row.problem:
                 problems[index] = row.problem
+            elif "+" in id and _ROUNDED_ID.fullmatch(id):
+                problems[index] = f"a spreadsheet has rounded its id to {id}: open the file with the ids as text"
             elif row.id and id in first_lines:
                 problems[index] = f"its id {id!r} repeats that of line {first_lines[id]}"
             else:
@@ -79,25 +81,3 @@ class _FirstLines:
 
 def _hashed(ids: Iterable[str]) -> np.ndarray:
     return np.fromiter(map(hash, ids), np.int64)
-
-
-class Claim(NamedTuple):
-    """What a source may do with documents that other sources brought."""
-
-    source_id: int
-    update: bool  # it may replace them
-    unrelated: Collection[int]  # sources whose ids mean other documents: a file and its training file
-
-
-def match(row: Document, has_own_id: bool, same_id: Sequence[Document], claim: Claim) -> Document | None:
-    """The stored document that a row is, or None if the row is a new one."""
-    for stored in same_id:
-        if stored.source_id == claim.source_id:
-            return stored
-    for stored in same_id:
-        if stored[CONTENT] == row[CONTENT]:
-            return stored
-    rivals = [stored for stored in same_id if stored.source_id not in claim.unrelated]
-    if not rivals or not (has_own_id or claim.update):
-        return None
-    return min(rivals, key=lambda stored: ((stored.lat is None) != (row.lat is None), stored.twin))

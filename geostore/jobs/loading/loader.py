@@ -1,181 +1,133 @@
 """Stores the rows of a source as documents, changing only what has changed. The caller holds one transaction."""
 
-import sys
+from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import islice
-from typing import TypeVar
+from functools import cache, partial
 
-import numpy as np
+import orjson
 
-from geostore.files.rows import Row, Source
-from geostore.jobs.loading import original_values
-from geostore.jobs.loading.identity import Claim, RowIds
-from geostore.jobs.loading.merging import Draft, Merger, Page
+from geostore.errors import InputError
+from geostore.files.rows import Source
+from geostore.jobs.loading.identity import RowIds
+from geostore.jobs.loading.pages import Page, pages_of
 from geostore.jobs.loading.report import Load
-from geostore.store.documents import corrections, documents, examples, sources
+from geostore.store.documents import corrections, documents, merging, sources
+from geostore.store.documents.merging import Merged, Origin
 from geostore.store.queue import queue
 from geostore.store.server.database import Connection
 
-_PAGE_ROWS = 5000
-_PAGE_CHARACTERS = 5_000_000
-_PAGES_AHEAD = 4
-_SWITCH_S = 0.00005
-_CELLS_WORTH_HEALPY = 3000  # for fewer, PostgreSQL is done before healpy is imported
-
-Item = TypeVar("Item")
+_PAGES_AHEAD = 2
+_NOTHING_MERGED = Merged([], [], [], [], [])
 
 
 def preview(source: Source) -> Load:
-    """Count a source's rows without storing them."""
-    load, ids = Load(source.name), RowIds()
+    """Count a source's rows without the store."""
+    load, row_ids = Load(source.name), RowIds()
     for rows in source.batches():
-        _, problems = ids.assign(rows, [b""] * len(rows))
-        for index, row in enumerate(rows):
-            if index in problems:
-                load.reject(row.line, problems[index])
-            elif row.lat is None:
-                load.to_locate += 1
-            else:
-                load.examples += 1
+        ids, problems = row_ids.assign(rows, [b""] * len(rows))
+        load.count_rows(rows, ids, problems)
     return load
 
 
 class Loader:
-    def __init__(
-        self, connection: Connection, collection_id: int, source: Source, claim: Claim, terms: queue.Terms
-    ) -> None:
-        self._connection, self._collection_id = connection, collection_id
-        self._source, self._claim, self._terms = source, claim, terms
-        self._pack = original_values.packer(source)
-        self._is_first_load = not documents.any_in(connection, collection_id)
-        repeats = [] if self._is_first_load else documents.repeated_texts(connection, collection_id, claim.source_id)
-        self._ids = RowIds(repeats)
-        self._load = Load(source.name, source_id=claim.source_id)
-        self._backlog = examples.Backlog()
-        self._database = ThreadPoolExecutor(1)
+    def __init__(self, connection: Connection, source: Source, origin: Origin, terms: queue.Terms) -> None:
+        self._connection, self._source, self._origin, self._terms = connection, source, origin, terms
+        self._load = Load(source.name, source_id=origin.source_id, choice=source.choice)
+        self._keys_by_page: list[array] = []
+        self._missing: list[int] = []
+        self._has_rows_without_ids = False
+        self._in_words = cache(partial(merging.in_words, connection))
 
-    def run(self, sync: bool, advance: Callable[[int], None]) -> Load:
-        source_id, load = self._claim.source_id, self._load
-        sources.clear_rows(self._connection, source_id)
-        with _quick_thread_switches():
-            self._store_rows(advance)
-        self._example_writer(self._backlog.rest())()
-        sources.set_columns(self._connection, source_id, self._source.columns)
-        missing = [] if self._is_first_load else sources.missing_keys(self._connection, self._collection_id, source_id)
-        load.missing = len(missing)
-        # A rejected row may be a missing document with a typo, even in its id.
-        if sync and missing and not load.rejected:
-            load.removed = documents.remove(self._connection, missing)
-        return load
+    def run(self, advance: Callable[[int], None]) -> Load:
+        connection, origin = self._connection, self._origin
+        sources.clear_rows(connection, origin.source_id)
+        repeats = documents.repeated_texts(connection, origin.collection_id, origin.source_id)
+        with ThreadPoolExecutor(1) as database:
+            for page, merged in self._merged(database, pages_of(self._source, RowIds(repeats))):
+                self._account_for(page, merged)
+                advance(len(page.rows))
+        sources.add_pages(connection, origin.source_id, self._keys_by_page)
+        sources.describe(connection, origin.source_id, self._source.columns, self._source.choice)
+        if origin.last_old_key:
+            self._missing = sources.missing_keys(connection, origin.collection_id, origin.source_id)
+        self._load.missing = len(self._missing)
+        if self._missing and self._has_rows_without_ids:
+            self._load.carried = len(
+                corrections.carry(connection, origin.source_id, self._missing, origin.last_old_key)
+            )
+        return self._load
 
-    def _store_rows(self, advance: Callable[[int], None]) -> None:
-        """A second thread does nothing but talk to PostgreSQL, and this one keeps a few pages ahead of it."""
-        merger = Merger(self._collection_id, self._claim, self._load)
-        drafted = ((rows, self._draft(rows)) for rows in _pages(self._source))
-        fetching = ((rows, drafts, self._database.submit(self._fetch, drafts)) for rows, drafts in drafted)
-        writes: list[Future] = []
-        try:
-            for number, (rows, drafts, fetched) in enumerate(_ahead(fetching)):
-                writes.append(self._database.submit(self._writer(number, merger.page(rows, drafts, *fetched.result()))))
-                if len(writes) > _PAGES_AHEAD:
-                    writes[0].result()
-                    del writes[0]
-                advance(len(rows))
-        finally:
-            self._database.shutdown()
-            for write in writes:  # if one failed, its error is the cause of any later one
-                write.result()
+    def remove_missing(self, is_confirmed: bool) -> None:
+        """Remove the documents that the source no longer holds, after `run`."""
+        load, origin = self._load, self._origin
+        if load.rejected or not load.missing:  # A rejected row may be a missing document with a typo, even in its id.
+            return
+        before = documents.count_of_source(self._connection, origin.collection_id, origin.source_id) - load.added
+        load.needs_confirmation = load.missing * 2 > before
+        if load.needs_confirmation and not is_confirmed:
+            raise InputError(
+                f"{load.name}: --sync would remove {load.missing:,} of its {before:,} documents, so nothing was "
+                "changed. Check that the file is whole, and add --yes if it is."
+            )
+        load.waiting_corrections = corrections.count_corrected(self._connection, self._missing) - load.carried
+        load.removed = documents.drop(self._connection, self._missing)
 
-    def _draft(self, rows: list[Row]) -> list[Draft]:
-        packed = list(map(self._pack, rows))
-        ids, problems = self._ids.assign(rows, [attributes for attributes, _ in packed])
-        drafts: list[Draft] = [
-            (id, *(row._replace(lat=None, lon=None) if row.moved else row)[3:9], *own_cells)
-            for id, row, own_cells in zip(ids, rows, packed, strict=True)
-        ]
-        for index, problem in problems.items():
-            drafts[index] = problem
-        return drafts
+    def _merged(self, database: ThreadPoolExecutor, pages: Iterator[Page]) -> Iterator[tuple[Page, Merged]]:
+        """A second thread hands the pages to PostgreSQL, while this one reads the next few."""
+        sent: deque[tuple[Page, Future[Merged]]] = deque()
+        for page in pages:
+            arguments = page.incoming and merging.encode(self._origin, self._terms, page.incoming)
+            sent.append((page, database.submit(self._merge, page, arguments)))
+            if len(sent) > _PAGES_AHEAD:
+                oldest, merged = sent.popleft()
+                yield oldest, merged.result()
+        for page, merged in sent:
+            yield page, merged.result()
 
-    def _fetch(self, drafts: list[Draft]) -> tuple[list[int], list[documents.Document]]:
-        """A spare key for each row, and the stored documents that have their ids."""
-        ids = [] if self._is_first_load else [draft[0] for draft in drafts if isinstance(draft, tuple)]
-        stored = documents.with_ids(self._connection, self._collection_id, ids) if ids else []
-        return documents.new_keys(self._connection, len(drafts)), stored
+    def _merge(self, page: Page, arguments: list[bytes | None] | None) -> Merged:
+        """All that a page needs of the database. Its result has a key and an outcome for every row, rejected or not."""
+        merged = merging.merge(self._connection, arguments) if arguments else _NOTHING_MERGED
+        for notice in merged.notices:
+            self._in_words(notice.kind)  # asked here, since this thread has the connection
+        if page.problems:
+            usable = zip(merged.keys, merged.outcomes, strict=True)
+            rows = [(0, "rejected") if index in page.problems else next(usable) for index in range(len(page.rows))]
+            merged = merged._replace(keys=[key for key, _ in rows], outcomes=[outcome for _, outcome in rows])
+        if not {"rejected", "refused", "shared"}.isdisjoint(merged.outcomes):
+            self._store_loose_rows(page, merged)
+        return merged
 
-    def _writer(self, number: int, page: Page) -> Callable[[], None]:
-        """Prepare a page's rows here, and return what sends them."""
-        connection, collection_id, load = self._connection, self._collection_id, self._load
-        placed = [document for document in page.new if document.lat is not None]
-        new = documents.encode(connection, page.new)
-        add_examples = self._example_writer(self._backlog.exchange(placed, self._cells(placed)))
-        waiting = [(document.key, len(document.text)) for document in page.new if document.lat is None]
-        load.queued_keys.extend([key for key, _ in waiting])
+    def _store_loose_rows(self, page: Page, merged: Merged) -> None:
+        loose = []
+        for slot, (row, id, key, outcome) in enumerate(
+            zip(page.rows, page.ids, merged.keys, merged.outcomes, strict=True)
+        ):
+            if outcome == "refused":
+                page.problems[slot] = (
+                    f"another source has the id {id!r} with another text or position: --update replaces it"
+                )
+            if outcome == "shared" or slot in page.problems:
+                own_id = None if outcome == "shared" else id[:500]
+                cells = orjson.dumps(row.values)
+                loose.append(sources.LooseRow(slot, key or None, row.line, cells, page.problems.get(slot), own_id))
+        sources.add_loose_rows(self._connection, self._origin.source_id, page.number, loose)
+        if page.rows[0].shown:
+            sources.link_loose_rows(self._connection, self._origin.collection_id, self._origin.source_id, page.number)
 
-        def write() -> None:
-            sources.add_page(connection, self._claim.source_id, number, page.keys, page.loose)
-            if page.new:
-                documents.insert(connection, new)
-            add_examples()
-            if waiting:
-                queue.add(connection, collection_id, waiting, self._terms)
-            if page.rewritten:
-                documents.update(connection, page.rewritten)
-            if page.repositioned:
-                load.overruled += corrections.overrule(connection, page.repositioned)
-            if page.unsettled:
-                queue.settle(connection, page.unsettled, self._terms)
-            if page.moves:
-                load.corrected += corrections.correct_moved(connection, page.moves)
-
-        return write
-
-    def _example_writer(self, rows: list[tuple]) -> Callable[[], None]:
-        encoded = examples.encode(self._connection, rows)
-        return lambda: examples.add(self._connection, self._collection_id, encoded, len(rows)) if rows else None
-
-    def _cells(self, placed: list[documents.Document]) -> list[int]:
-        if not placed:
-            return []
-        lat, lon = zip(*[(document.lat, document.lon) for document in placed], strict=True)
-        if self._load.examples < _CELLS_WORTH_HEALPY and "healpy" not in sys.modules:
-            return self._database.submit(examples.cells_of, self._connection, lat, lon).result()
-        from geostore.grids.healpix import finest_cells
-
-        return finest_cells(np.array(lat), np.array(lon)).tolist()
-
-
-@contextmanager
-def _quick_thread_switches() -> Iterator[None]:
-    """PostgreSQL idles whenever the thread that feeds it waits for the interpreter, which is many times a page."""
-    usual_s = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_S)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(max(usual_s, sys.getswitchinterval()))  # another load may have lowered it meanwhile
-
-
-def _pages(source: Source) -> Iterator[list[Row]]:
-    page: list[Row] = []
-    characters = 0
-    for rows in source.batches():
-        page += rows
-        characters += sum([len(row.text) for row in rows])
-        if len(page) >= _PAGE_ROWS or characters >= _PAGE_CHARACTERS:
-            yield page
-            page, characters = [], 0
-    if page:
-        yield page
-
-
-def _ahead(items: Iterator[Item]) -> Iterator[Item]:
-    """The same items, each only once the next few have been made."""
-    held = deque(islice(items, _PAGES_AHEAD))
-    for item in items:
-        held.append(item)
-        yield held.popleft()
-    yield from held
+    def _account_for(self, page: Page, merged: Merged) -> None:
+        load, keys, count = self._load, array("q", merged.keys), merged.outcomes.count
+        for index in page.problems:
+            keys[index] = 0
+        self._keys_by_page.append(keys)
+        self._has_rows_without_ids |= not all(row.id for row in page.rows)
+        load.count_rows(page.rows, page.ids, page.problems)
+        load.added += count("added")
+        load.changed += count("changed") + count("other cells")
+        load.unchanged += count("unchanged") + count("shared")
+        load.queued_keys.extend(merged.queued)
+        load.kept_keys.extend(merged.kept)
+        index_of = dict(zip(merged.keys, range(len(keys)), strict=True)) if merged.notices else {}
+        for key, kind in merged.notices:
+            load.take_notice(page.rows[index_of[key]], page.ids[index_of[key]], kind, self._in_words(kind))

@@ -21,7 +21,7 @@ def packer(source: Source) -> Callable[[Row], tuple[bytes, bytes]]:
     unread = [(name, index) for index, name in enumerate(source.columns) if name not in was_read]
 
     def pack(row: Row) -> tuple[bytes, bytes]:
-        _, values, id, title, text = row[:5]
+        values, id, title, text = row.values, row.id, row.title, row.text
         originals: dict[str, Any] = {}
         for name, index in read:
             cell = values[index]

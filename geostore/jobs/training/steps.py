@@ -21,6 +21,7 @@ from geostore.store.documents import examples
 from geostore.store.models import models, parts, trainings, versions
 from geostore.store.models.models import Version
 from geostore.store.models.trainings import ClaimedStep
+from geostore.store.queue import queue
 from geostore.store.server.database import Connection, brief_transaction, snapshot, value, wake_workers
 
 # It needs no calibration, so it runs beside the folds, and geocoding on its machine then goes straight on.
@@ -141,6 +142,8 @@ def _activate(connection: Connection, version: Version, step: ClaimedStep, lease
         trainings.end(connection, version.id, "ready", objection and f"not activated: {objection}")
         if objection is None:
             models.activate(connection, collection.id, version.id)
+            if version.automatic and collection.refresh_after_retraining:
+                queue.refresh(connection, collection.id)
         models.prune(connection, collection.id, collection.keep_versions)
         examples.compact_clock(connection, collection.id)
         took_s = (value(connection, "SELECT clock_timestamp()") - version.started_at).total_seconds()

@@ -19,6 +19,7 @@ _LOOSE_TYPES = {
     "line": "int8",
     "cells": "bytea",
     "problem": "text",
+    "id": "text",
 }
 
 
@@ -28,6 +29,13 @@ class LooseRow(NamedTuple):
     line: int
     cells: Any
     problem: str | None
+    id: str | None  # of a rejected row, by which it can be removed
+
+
+class File(NamedTuple):
+    id: int
+    collection_id: int
+    identity: str
 
 
 def ensure(connection: Connection, collection_id: int, identity: str) -> int:
@@ -46,9 +54,45 @@ def columns(connection: Connection, source_id: int) -> list[str]:
     return value(connection, "SELECT columns FROM geostore.sources WHERE id = %s", [source_id]) or []
 
 
-def set_columns(connection: Connection, source_id: int, names: Sequence[str]) -> None:
-    query = "UPDATE geostore.sources SET columns = %s, loaded_at = now() WHERE id = %s"
-    connection.execute(query, [Json(list(names)), source_id])
+def describe(connection: Connection, source_id: int, names: Sequence[str], choice: str) -> None:
+    """Note a source's columns, and which of them were read as what."""
+    query = "UPDATE geostore.sources SET columns = %s, choice = %s, loaded_at = now() WHERE id = %s"
+    connection.execute(query, [Json(list(names)), choice, source_id])
+
+
+def choice(connection: Connection, source_id: int) -> str | None:
+    return value(connection, "SELECT choice FROM geostore.sources WHERE id = %s", [source_id])
+
+
+def files(connection: Connection, collection: str | None) -> list[File]:
+    """A collection's sources that are paths. With no collection, those that have a collection of their own."""
+    query = """
+        SELECT s.id, s.collection_id, s.identity FROM geostore.sources s
+        JOIN geostore.collections c ON c.id = s.collection_id
+        WHERE s.identity LIKE '/%%' AND coalesce(c.name = %s, c.home_source = s.identity)"""
+    return list(map(File._make, connection.execute(query, [collection])))
+
+
+def count_same_texts(
+    connection: Connection, source_ids: Sequence[int], ids: Sequence[str], texts: Sequence[str]
+) -> dict[int, int]:
+    """By source, how many of these rows it has brought with this id and this text."""
+    query = """
+        SELECT s.id, count(*) FROM geostore.sources s, unnest(%b::text[], %b::text[]) r (id, text), LATERAL (
+            SELECT FROM geostore.documents d
+            WHERE d.collection_id = s.collection_id AND d.id = r.id AND d.source_id = s.id AND d.text = r.text LIMIT 1
+        ) same
+        WHERE s.id = ANY (%s) GROUP BY s.id"""
+    return dict(connection.execute(query, [list(ids), list(texts), list(source_ids)]).fetchall())
+
+
+def move(connection: Connection, file: File, identity: str) -> None:
+    query = """
+        WITH moved AS (UPDATE geostore.sources SET identity = %(new)s WHERE id = %(id)s)
+        UPDATE geostore.collections SET home_source = %(new)s
+        WHERE id = %(collection_id)s AND home_source = %(identity)s
+          AND NOT EXISTS (SELECT FROM geostore.collections WHERE home_source = %(new)s)"""
+    connection.execute(query, file._asdict() | {"new": identity})
 
 
 def clear_rows(connection: Connection, source_id: int) -> None:
@@ -56,11 +100,25 @@ def clear_rows(connection: Connection, source_id: int) -> None:
     connection.execute("DELETE FROM geostore.loose_rows WHERE source_id = %s", [source_id])
 
 
-def add_page(connection: Connection, source_id: int, page: int, keys: Sequence[int], loose: Sequence[LooseRow]) -> None:
+def add_pages(connection: Connection, source_id: int, keys_by_page: Sequence[Sequence[int]]) -> None:
     query = "INSERT INTO geostore.source_pages (source_id, page, keys) VALUES (%s, %s, %s::bigint[])"
-    connection.execute(query, [source_id, page, key_array(keys)])
-    if loose:
-        copy_rows(connection, "loose_rows", _LOOSE_TYPES, ((source_id, page, *row) for row in loose))
+    for page, keys in enumerate(keys_by_page):
+        connection.execute(query, [source_id, page, key_array(keys)])
+
+
+def add_loose_rows(connection: Connection, source_id: int, page: int, rows: Sequence[LooseRow]) -> None:
+    copy_rows(connection, "loose_rows", _LOOSE_TYPES, ((source_id, page, *row) for row in rows))
+
+
+def link_loose_rows(connection: Connection, collection_id: int, source_id: int, page: int) -> None:
+    """The rejected rows of an output are edits of other sources' documents, which an export shows in their place."""
+    query = """
+        UPDATE geostore.loose_rows r SET key = (
+            SELECT key FROM geostore.documents d
+            WHERE d.collection_id = %s AND d.id = r.id AND d.source_id IS DISTINCT FROM r.source_id
+            ORDER BY twin LIMIT 1)
+        WHERE source_id = %s AND page = %s AND key IS NULL"""
+    connection.execute(query, [collection_id, source_id, page])
 
 
 def pages(connection: Connection, source_id: int) -> Iterator[tuple[list[int], dict[int, LooseRow]]]:
@@ -72,7 +130,7 @@ def pages(connection: Connection, source_id: int) -> Iterator[tuple[list[int], d
         loose = connection.execute(
             f"SELECT {', '.join(LooseRow._fields)} FROM geostore.loose_rows {where}", [source_id, page]
         )
-        yield keys, {row[0]: LooseRow(*row) for row in loose}
+        yield keys, {row.slot: row for row in map(LooseRow._make, loose)}
 
 
 def missing_keys(connection: Connection, collection_id: int, source_id: int) -> list[int]:

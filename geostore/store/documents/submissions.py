@@ -35,7 +35,7 @@ def submit(connection: Connection, collection: str, documents: Sequence[Submitte
         SELECT %(collection)s, array_agg(d.key ORDER BY wanted.place)
         FROM unnest(%(ids)b::text[]) WITH ORDINALITY wanted (id, place), LATERAL (
             SELECT key FROM geostore.documents WHERE collection_id = %(collection)s AND id = wanted.id AND twin = 0
-            OFFSET 0) d
+            AND watch_id IS NULL OFFSET 0) d
         RETURNING id"""
     forget_old = """
         DELETE FROM geostore.jobs WHERE id = ANY (ARRAY(

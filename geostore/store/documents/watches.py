@@ -21,25 +21,40 @@ class Columns(NamedTuple):
     lon: str | None = None
     geom: str | None = None
     fill: str | None = None
+    within_column: str | None = None  # this and the rest confine their row's answer
+    country: str | None = None
+    state: str | None = None
+    county: str | None = None
+    municipality: str | None = None
 
 
-def start(connection: Connection, table: str, collection: str | None, columns: Columns) -> str:
+class Limits(NamedTuple):
+    within: str | None = None
+    max_radius_km: float | None = None
+
+
+def start(connection: Connection, table: str, collection: str | None, columns: Columns, limits: Limits) -> str:
     """Begin or renew a watch, and return the name of its collection."""
     query = """
         SELECT geostore.watch(%(table)s::oid, %(id)s, %(text)s::text[], %(collection)s, %(title)s,
-                              %(lat)s, %(lon)s, %(geom)s, %(fill)s)"""
-    arguments = columns._asdict() | {"text": list(columns.text), "collection": collection}
+                              %(lat)s, %(lon)s, %(geom)s, %(fill)s, %(within)s, %(max_radius_km)s, %(within_column)s,
+                              %(country)s, %(state)s, %(county)s, %(municipality)s)"""
+    arguments = columns._asdict() | limits._asdict()
+    arguments |= {"text": list(columns.text), "collection": collection}
     return _when_table_is_free(connection, table, query, arguments)
 
 
 def end(connection: Connection, table: str, keep_results: bool) -> int:
     """End a watch, and return how many documents were deleted with it. A collection that it made goes once empty."""
+    if (removed := _end_without_table(connection, table, keep_results)) is not None:
+        return removed
     made = "SELECT collection_id FROM geostore.watched_tables WHERE source = %s::oid AND made_collection"
     collection_id = value(connection, made, [_table_oid(connection, table)])
     query = "SELECT geostore.unwatch(%(table)s::oid, %(keep_results)s)"
     removed = _when_table_is_free(connection, table, query, {"keep_results": keep_results})
     in_use = """
         SELECT EXISTS (SELECT FROM geostore.documents WHERE collection_id = %(id)s
+                       UNION ALL SELECT FROM geostore.corrections WHERE collection_id = %(id)s
                        UNION ALL SELECT FROM geostore.place_sources WHERE collection_id = %(id)s
                        UNION ALL SELECT FROM geostore.watched_tables WHERE collection_id = %(id)s)"""
     if collection_id and not keep_results and not value(connection, in_use, {"id": collection_id}):
@@ -73,6 +88,28 @@ def has_changes_up_to(connection: Connection, watch_id: int, number: int) -> boo
 def rejected_rows(connection: Connection, watch_id: int) -> list[tuple[str, str]]:
     query = "SELECT id, problem FROM geostore.watch_problems WHERE watch_id = %s ORDER BY length(id), id"
     return connection.execute(query, [watch_id]).fetchall()
+
+
+def suspended_ids(connection: Connection, watch_id: int) -> list[str]:
+    """The rows whose corrections were made for another text, and that have no newer one."""
+    query = """
+        SELECT d.id FROM geostore.corrections c JOIN geostore.documents d USING (key)
+        WHERE d.watch_id = %s AND c.ended_at IS NULL AND c.kind <> 'skipped'
+        GROUP BY d.id HAVING NOT bool_or(c.in_force) ORDER BY length(d.id), d.id"""
+    return [id for (id,) in connection.execute(query, [watch_id])]
+
+
+def _end_without_table(connection: Connection, table: str, keep_results: bool) -> int | None:
+    """End the restored watch that waits for this table, if there is one."""
+    query = """
+        WITH ended AS (
+            DELETE FROM geostore.watched_tables WHERE source IS NULL AND to_regclass(table_name) IS NULL
+              AND table_name IN (%(table)s, current_schema() || '.' || %(table)s) RETURNING *)
+        SELECT geostore.drop_documents(ARRAY(
+            SELECT key FROM geostore.documents
+            WHERE collection_id = w.collection_id AND watch_id = w.id AND NOT %(keep)s))
+        FROM ended w"""
+    return value(connection, query, {"table": table, "keep": keep_results})
 
 
 def _table_oid(connection: Connection, table: str) -> int:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from geostore.store.documents.documents import FULL_TEXT
 from geostore.store.models.versions import AWAITING_A_MODEL
 from geostore.store.queue.leases import IS_FREE
 from geostore.store.server.database import Connection, indexed_transaction, key_array, value
@@ -70,7 +69,7 @@ def claim(connection: Connection, lane: Lane, lease: int) -> list[Claimed]:
                 WHERE before < {_BATCH_BYTES}))
             RETURNING key, within, max_radius_km
         )
-        SELECT q.key, {FULL_TEXT}, d.within, q.within, q.max_radius_km
+        SELECT q.key, geostore.full_text(d.title, d.text), d.within, q.within, q.max_radius_km
         FROM claimed q, LATERAL (SELECT * FROM geostore.documents d WHERE d.key = q.key OFFSET 0) d"""
     arguments = lane._asdict() | {"lease": lease, "sizes": list(BATCH_SIZES)}
     with indexed_transaction(connection):

@@ -1,12 +1,11 @@
 """The queue of documents that wait for a result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from geostore.store import collections
 from geostore.store.server.database import (
     Connection,
-    copy_rows,
     indexed_transaction,
     key_array,
     records,
@@ -18,16 +17,10 @@ from geostore.store.server.database import (
 FILE_PRIORITY = 10
 BACKGROUND_PRIORITY = 20
 
-_TYPES = {
-    "key": "int8",
-    "size": "int4",
-    "collection_id": "int4",
-    "priority": "int2",
-    "training_id": "int4",
-    "max_radius_km": "float8",
-    "within": "text",
-}
+_KEYS_A_STATEMENT = 50_000
 _OUTDATED = "(l.model_id, l.places_version) IS DISTINCT FROM (c.active_model_id, c.places_version)"
+_OTHER_TERMS = "(l.max_radius_km, l.within) IS DISTINCT FROM (%(max_radius_km)s::float8, %(within)s::text)"
+_IS_ANSWER = "l.source <> 'given' AND l.correction_id IS NULL"  # and not what a source or a person decided
 _FAILED = "l.key IN (SELECT key FROM geostore.failed_documents)"
 
 
@@ -40,35 +33,33 @@ class Terms(NamedTuple):
     within: str | None = None
 
 
-def add(connection: Connection, collection_id: int, keys_and_sizes: Sequence[tuple[int, int]], terms: Terms) -> None:
-    """Queue documents that are new."""
-    shared = (collection_id, *terms)
-    copy_rows(connection, "queued_documents", _TYPES, (row + shared for row in keys_and_sizes))
-    wake_workers(connection)
-
-
-def settle(connection: Connection, keys: Sequence[int], terms: Terms) -> None:
-    """Queue changed documents, or make examples of them."""
-    connection.execute("SELECT geostore.settle_documents(%s::bigint[], %s, %s, %s, %s)", [key_array(keys), *terms])
-
-
 def renew(connection: Connection, keys: Sequence[int], terms: Terms, retraining: bool) -> None:
     """See that these documents end with an answer on these terms from the active model, or from the next one."""
-    arguments = terms._asdict() | {"keys": key_array(keys), "retraining": retraining}
-    other_terms = "(l.max_radius_km, l.within) IS DISTINCT FROM (%(max_radius_km)s::float8, %(within)s::text)"
+    arguments = terms._asdict() | {"retraining": retraining}
     # Clearing the lease voids an answer that is being worked out on the old terms.
     waiting = f"""
         UPDATE geostore.queued_documents l
         SET training_id = %(training_id)s, max_radius_km = %(max_radius_km)s, within = %(within)s, lease = NULL
-        WHERE key = ANY (%(keys)s::bigint[]) AND (%(retraining)s OR {other_terms})"""
+        WHERE key = ANY (%(keys)s::bigint[]) AND (%(retraining)s OR {_OTHER_TERMS})"""
     answered = _requeue(
-        f"l.key = ANY (%(keys)s::bigint[]) AND (%(retraining)s OR {other_terms} OR {_OUTDATED} OR {_FAILED})",
+        f"l.key = ANY (%(keys)s::bigint[]) AND (%(retraining)s OR {_OTHER_TERMS} OR {_OUTDATED} OR {_FAILED})",
         "%(priority)s, %(training_id)s, %(max_radius_km)s, %(within)s",
     )
     with indexed_transaction(connection):
-        connection.execute(waiting, arguments)
-        connection.execute(answered, arguments)
+        for part in _parts(keys):
+            connection.execute(waiting, arguments | {"keys": part})
+            connection.execute(answered, arguments | {"keys": part})
         wake_workers(connection)
+
+
+def not_answered_on(connection: Connection, keys: Sequence[int], terms: Terms) -> list[int]:
+    """Those of these documents that have no result, or a prediction that was made on other terms."""
+    query = f"""
+        SELECT json_agg(key) FROM unnest(%(keys)s::bigint[]) wanted (key) WHERE coalesce(
+            (SELECT {_IS_ANSWER} AND {_OTHER_TERMS} FROM geostore.locations l WHERE l.key = wanted.key),
+            (SELECT true FROM geostore.documents d WHERE d.key = wanted.key))"""
+    found = (value(connection, query, terms._asdict() | {"keys": part}) for part in _parts(keys))
+    return [key for part in found for key in part or ()]
 
 
 def refresh(connection: Connection, collection_id: int, only: str = "outdated") -> int:
@@ -103,6 +94,10 @@ def failures(connection: Connection, collection_id: int | None) -> list[dict[str
     return records(connection, query, {"id": collection_id})
 
 
+def _parts(keys: Sequence[int]) -> Iterator[str]:
+    return (key_array(keys[start : start + _KEYS_A_STATEMENT]) for start in range(0, len(keys), _KEYS_A_STATEMENT))
+
+
 def _requeue(condition: str, terms: str) -> str:
     """The old result stays until the new one replaces it. The locks keep out documents that are being changed."""
     return f"""
@@ -111,7 +106,7 @@ def _requeue(condition: str, terms: str) -> str:
         SELECT l.key, l.collection_id, octet_length(d.text), true, {terms}
         FROM geostore.locations l JOIN geostore.documents d USING (key)
         JOIN geostore.collections c ON c.id = l.collection_id
-        WHERE l.source <> 'given' AND {condition}
+        WHERE {_IS_ANSWER} AND {condition}
           AND NOT EXISTS (SELECT FROM geostore.queued_documents q WHERE q.key = l.key)
         FOR KEY SHARE OF d, l SKIP LOCKED
         ON CONFLICT DO NOTHING"""

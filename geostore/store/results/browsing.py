@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import Text, any_, func, literal, literal_column, select, tuple_
+from sqlalchemy import Text, any_, exists, func, literal, literal_column, select, tuple_
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from geostore import tables
@@ -69,6 +69,8 @@ def by_keys(connection: Connection, keys: Sequence[int]) -> list[Result]:
 def least_sure(connection: Connection, collection: str, wanted: Filter, offset: int, limit: int) -> list[Result]:
     query = select(located.c.key).order_by(located.c.radius_km.desc(), located.c.key).limit(limit)
     query = query.offset(literal(offset, located.c.key.type))
+    is_reviewed = exists().where(tables.corrections.c.key == located.c.key, tables.corrections.c.in_force)
+    query = query.where(~is_reviewed)
     with _matching(connection, collection, wanted) as condition:
         return by_keys(connection, [row["key"] for row in selection.rows(connection, query.where(condition))])
 
@@ -77,10 +79,10 @@ def whole(connection: Connection, key: int) -> Result | None:
     """With its text, what confined its answer, and whether its id means this document and not a twin."""
     query = f"""
         SELECT {_BRIEF}, r.collection, r.text, nullif(concat_ws(';', d.within, l.within), '') AS within,
-               EXISTS (SELECT FROM geostore.corrections WHERE key = r.key AND ended_at IS NULL) AS corrected,
+               l.correction_id IS NOT NULL AS corrected, v.verdict, v.version,
                geostore.document_key(r.collection, r.id) = r.key AS correctable
         FROM geostore.results r JOIN geostore.documents d USING (key) JOIN geostore.locations l USING (key)
-        WHERE r.key = %s::bigint"""
+        JOIN geostore.reviews v USING (key) WHERE r.key = %s::bigint"""
     return next(iter(records(connection, query, [key])), None)
 
 

@@ -14,7 +14,8 @@ _QUEUE = """
 
 _COLLECTIONS = """
     WITH placed AS (
-        SELECT collection_id, model_id, source, count(*) FROM geostore.locations GROUP BY 1, 2, 3
+        SELECT collection_id, model_id, source, source <> 'given' AND correction_id IS NULL AS is_answer, count(*)
+        FROM geostore.locations GROUP BY 1, 2, 3, 4
     ), versions AS (
         SELECT m.collection_id, m.id, m.state, m.changes_seen, json_build_object(
             'id', m.id, 'state', m.state, 'method', m.settings -> 'method', 'examples', m.examples,
@@ -41,7 +42,7 @@ _COLLECTIONS = """
         SELECT coalesce(sum(count) FILTER (WHERE source = 'given'), 0)::bigint AS examples,
                coalesce(sum(count) FILTER (WHERE source = 'predicted'), 0)::bigint AS predicted,
                coalesce(sum(count) FILTER (WHERE source = 'unlocated'), 0)::bigint AS unlocated,
-               coalesce(sum(count) FILTER (WHERE source <> 'given' AND model_id IS DISTINCT FROM active.id), 0)::bigint
+               coalesce(sum(count) FILTER (WHERE is_answer AND model_id IS DISTINCT FROM active.id), 0)::bigint
                    AS from_other_models
         FROM placed WHERE collection_id = c.id
     ) counts

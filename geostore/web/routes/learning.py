@@ -6,6 +6,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from geostore.client import Client, NotFoundError
+from geostore.client.corrections import StaleWrite
 from geostore.errors import InputError
 from geostore.methods.settings import choose_settings
 from geostore.web import values
@@ -23,12 +24,19 @@ class InCollection(values.Strict):
 
 class OneDocument(InCollection):
     id: values.Id
+    seen: values.Name | None = Field(None, description="The result's `version`. If that has changed since, 409.")
+    alike: bool = Field(False, description="Also the documents that have the same text and areas.")
 
 
 class Correction(OneDocument):
     lat: values.Latitude
     lon: values.Longitude
     author: values.Name = Field("http", description="Who corrected it, for the history.")
+
+
+class Mark(OneDocument):
+    verdict: Literal["not locatable", "skipped"]
+    author: values.Name = Field("http", description="Who marked it, for the history.")
 
 
 class Change(BaseModel):
@@ -58,10 +66,16 @@ async def correct(correction: Correction, request: Request) -> Response:
     return await _change(request, correction, lambda client: client.correct(**correction.model_dump()))
 
 
+@router.post("/marks", response_model=Change)
+async def mark(mark: Mark, request: Request) -> Response:
+    """Take a document's point away as not locatable, or skip it. Either way it leaves the review."""
+    return await _change(request, mark, lambda client: client.mark(**mark.model_dump()))
+
+
 @router.delete("/corrections", response_model=Change)
 async def undo_correction(document: Annotated[OneDocument, Query()], request: Request) -> Response:
-    """Take back a document's latest correction."""
-    return await _change(request, document, lambda client: client.undo_correction(document.collection, document.id))
+    """Take back a document's latest correction or mark. `changed` is false if it had none."""
+    return await _change(request, document, lambda client: client.undo_correction(**document.model_dump()))
 
 
 @router.post("/train", status_code=202, response_model=Training)
@@ -111,6 +125,8 @@ async def model_versions(wanted: Annotated[InCollection, Query()], request: Requ
 async def _change(request: Request, document: OneDocument, work: Any) -> Response:
     try:
         return Json({"changed": await backend_of(request).call("writes", work, document.collection)})
+    except StaleWrite as error:
+        raise Refusal(409, f"seen: {error}", "seen") from None
     except NotFoundError:
         raise Refusal(404, f"There is no document {document.id!r} in {document.collection!r}.", "id") from None
 

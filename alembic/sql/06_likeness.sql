@@ -1,0 +1,71 @@
+-- When a point is still the same point, and a text still the same text.
+
+-- 0.00002 degrees is about 2 m, which a change of CRS and back stays within. `geostore.files.copies` has the same rule
+-- for the file readers, which work without a database, and a test holds the two equal.
+CREATE OR REPLACE FUNCTION geostore.is_rounding(read float8, written float8, fewest_decimals integer) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    apart constant float8 := abs(read - written);
+    decimals integer;
+BEGIN
+    IF apart <= 2e-5 OR NOT apart < 1 THEN
+        RETURN apart <= 2e-5;
+    END IF;
+    decimals := greatest(fewest_decimals, min_scale(read::numeric));
+    RETURN apart <= 0.5 * 10 ^ -decimals + 1e-6 OR decimals >= 3 AND abs(read) < abs(written) AND apart < 10 ^ -decimals;
+END $$;
+COMMENT ON FUNCTION geostore.is_rounding IS 'Internal. Whether one coordinate is another, rounded or cut short.';
+
+CREATE OR REPLACE FUNCTION geostore.is_copy(
+    lat float8, lon float8, of_lat float8, of_lon float8, fewest_decimals integer DEFAULT 3
+) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (geostore.is_rounding(lat, of_lat, fewest_decimals) AND geostore.is_rounding(lon, of_lon, fewest_decimals))
+    IS TRUE;
+COMMENT ON FUNCTION geostore.is_copy IS
+    'Internal. Whether a point is another one, perhaps with each coordinate rounded to this many decimals or more.';
+
+CREATE OR REPLACE FUNCTION geostore.words_of(body text) RETURNS TABLE (word text, is_name boolean)
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    -- A distance is one word, because it says where as much as a name does.
+    pattern constant text := '[0-9][0-9.,/]* ?(?:km|mi|miles?|m)\M|[^\s!-/:-@[-`{-~\u00a0-\u00bf\u2000-\u206f\u3000-\u303f]+';
+    articles constant text[] := '{the,a,an,der,die,das,ein,eine,el,la,le,les,los,las,o,os,as,un,una,une,um,uma}';
+    has_capitals constant boolean := body <> lower(body);
+BEGIN
+    RETURN QUERY
+    SELECT lower(found[1]), bool_or(lower(found[1]) <> ALL (articles) AND CASE
+        WHEN found[1] ~ '^[0-9]' THEN found[1] !~ '[0-9]$'
+        ELSE NOT has_capitals OR found[1] <> lower(found[1]) OR found[1] ~ '^[\u0590-\u1cff\u3040-\ud7ff]' END)
+    FROM regexp_matches(geostore.searchable(body), pattern, 'g') found GROUP BY 1;
+END $$;
+COMMENT ON FUNCTION geostore.words_of IS
+    'Internal. A text''s distinct words. Any may be a name where there are no capitals to tell.';
+
+CREATE OR REPLACE FUNCTION geostore.typing_variants(word text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
+    SELECT word UNION ALL SELECT overlay(word PLACING '' FROM place FOR 1) FROM generate_series(2, length(word)) place
+    WHERE length(word) BETWEEN 5 AND 40 AND word !~ '[0-9]'
+$$;
+COMMENT ON FUNCTION geostore.typing_variants IS 'Internal. Two words that are one typing error apart share one of these.';
+
+CREATE OR REPLACE FUNCTION geostore.is_small_edit(before text, after text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE SET jit = off SET enable_nestloop = off AS $$
+BEGIN
+    IF before = after THEN
+        RETURN true;
+    END IF;
+    RETURN (
+        WITH words AS (
+            SELECT true AS is_old, * FROM geostore.words_of(before)
+            UNION ALL SELECT false, * FROM geostore.words_of(after)
+        ), shared AS (
+            SELECT unnest(array_agg(word)) AS word FROM words, geostore.typing_variants(word) variant
+            GROUP BY variant HAVING bool_or(is_old) AND NOT bool_and(is_old)
+        ), sides AS (
+            SELECT count(*) AS words, count(*) FILTER (WHERE stays) AS kept, count(*) FILTER (WHERE is_name) AS names,
+                   count(*) FILTER (WHERE is_name AND NOT stays) AS other_names
+            FROM (SELECT *, word IN (SELECT word FROM shared) AS stays FROM words) each_word GROUP BY is_old
+        )
+        -- Most words stay, and no name gives way to another. A text with many names may change one in twenty.
+        SELECT count(*) = 2 AND bool_and(kept * 2 > words) AND bool_or(other_names * 20 <= names) FROM sides);
+END $$;
+COMMENT ON FUNCTION geostore.is_small_edit IS 'Internal. Whether a text is still about the same place after an edit.';

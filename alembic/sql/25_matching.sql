@@ -1,0 +1,141 @@
+-- The rows that geostore.merge_documents takes, and how each is matched with a stored document.
+
+CREATE TYPE geostore.origin AS (
+    collection_id integer,
+    source_id integer,  -- The file that the rows come from,
+    watch_id integer,  -- or the watch. With neither, they were enqueued.
+    may_replace boolean,  -- Whether they may replace documents that other files brought.
+    unrelated integer[],  -- Sources in which the same id means another document: a file and its training file.
+    last_old_key bigint,  -- For a file, the collection's highest key before its load began, or 0.
+    author text  -- Of the corrections that moved points make.
+);
+COMMENT ON TYPE geostore.origin IS 'Internal. Where rows come from, and what they may do.';
+
+CREATE TYPE geostore.incoming_row AS (
+    id text, title text, text text, lat float8, lon float8, uncertainty_km float8, within text,
+    attributes text, originals text,  -- A file's own cells, as JSON.
+    cell bigint,  -- The position's HEALPix cell, if the caller has worked it out.
+    has_own_id boolean,  -- False if the id is a hash of the text.
+    is_pasted boolean,  -- The caller knows that the position is a point which geostore wrote.
+    is_output boolean,  -- The row comes from a file that geostore wrote, and then
+    own point,  -- this is the position in the row's own cells,
+    shown point,  -- this is the point that geostore wrote,
+    moved point  -- and this is where someone has put it since. Points are (lon, lat).
+);
+COMMENT ON TYPE geostore.incoming_row IS 'Internal. A row on its way to being a document. NULL is false, or nothing.';
+
+CREATE TYPE geostore.matched_row AS (
+    key bigint,
+    outcome text,  -- twin (a new document), refused, changed, other cells, unchanged, or shared with another source
+    lat float8, lon float8, pasted_lat float8, pasted_lon float8, uncertainty_km float8, within text
+);
+COMMENT ON TYPE geostore.matched_row IS 'Internal. The stored document that a row is, and what that is to hold.';
+
+CREATE TYPE geostore.merge_report AS (
+    keys bigint[],  -- Of each row in order. For a refused row, that of the document which has its id.
+    outcomes text[],  -- Of each row: added, or as in geostore.matched_row.
+    queued bigint[],  -- New or changed, and with no position of their own.
+    kept bigint[],  -- As they were, and with no position of their own.
+    notices geostore.notice[]
+);
+COMMENT ON TYPE geostore.merge_report IS 'Internal. What a merge did.';
+
+CREATE OR REPLACE FUNCTION geostore.match_rows(origin geostore.origin, incoming geostore.incoming_row[])
+RETURNS geostore.matched_row[] LANGUAGE plpgsql AS $$
+DECLARE
+    is_file constant boolean := origin.source_id IS NOT NULL;
+    is_enqueued constant boolean := NOT is_file AND origin.watch_id IS NULL;
+    may_replace constant boolean := origin.may_replace IS TRUE;
+BEGIN
+    RETURN ARRAY(SELECT (
+        SELECT ROW(d.key, CASE
+            WHEN NOT (is_own OR is_same OR is_rival) THEN 'twin'
+            WHEN NOT (is_own OR may_replace) THEN CASE WHEN is_same THEN 'shared' ELSE 'refused' END
+            WHEN NOT is_same THEN 'changed'
+            WHEN is_file AND (d.attributes::text, d.originals::text) IS DISTINCT FROM (r.attributes, r.originals)
+                OR d.pasted_lat IS DISTINCT FROM wanted.pasted_lat THEN 'other cells'
+            WHEN is_own THEN 'unchanged' ELSE 'shared' END, wanted.lat, wanted.lon, wanted.pasted_lat,
+            wanted.pasted_lon, wanted.uncertainty_km, wanted.within)::geostore.matched_row
+        FROM geostore.documents d,
+        LATERAL (
+            SELECT d.source_id IS NOT DISTINCT FROM origin.source_id OR origin.watch_id IS NOT NULL AS is_own,
+                   d.title = r.title AND d.text = r.text AS has_same_text,
+                   NOT is_file OR (r.has_own_id OR may_replace) AND (d.source_id = ANY (origin.unrelated)) IS NOT TRUE
+                       AS is_rival
+            OFFSET 0
+        ) relation,
+        -- An output says nothing new about where a document's own source put it, unless its own cells were edited.
+        LATERAL (SELECT r.is_output IS TRUE AND has_same_text AND (r.moved IS NOT NULL OR NOT is_own)) e (is_echo),
+        LATERAL (
+            SELECT is_echo AND (r.moved IS NOT NULL OR r.own IS NULL
+                                OR geostore.is_copy(r.own[1], r.own[0], d.lat, d.lon, 2)) AS stays,
+                   CASE WHEN is_echo THEN r.own[1] ELSE r.lat END AS lat,
+                   CASE WHEN is_echo THEN r.own[0] ELSE r.lon END AS lon,
+                   -- A prediction never becomes an example by being copied into the document's position.
+                   r.lat IS NOT NULL AND (r.lat, r.lon) IS DISTINCT FROM (d.lat, d.lon) AND (
+                       r.is_pasted IS TRUE OR geostore.is_copy(r.lat, r.lon, d.pasted_lat, d.pasted_lon)
+                       OR coalesce((SELECT geostore.is_copy(r.lat, r.lon, l.lat, l.lon) FROM geostore.locations l
+                                    WHERE l.key = d.key AND l.source = 'predicted'), false)) AS is_pasted
+            OFFSET 0
+        ) given,
+        LATERAL (
+            SELECT CASE WHEN stays THEN d.lat WHEN NOT given.is_pasted THEN given.lat END AS lat,
+                   CASE WHEN stays THEN d.lon WHEN NOT given.is_pasted THEN given.lon END AS lon,
+                   CASE WHEN stays THEN d.pasted_lat WHEN given.is_pasted THEN given.lat END AS pasted_lat,
+                   CASE WHEN stays THEN d.pasted_lon WHEN given.is_pasted THEN given.lon END AS pasted_lon,
+                   CASE WHEN is_enqueued OR is_echo THEN d.uncertainty_km ELSE r.uncertainty_km END AS uncertainty_km,
+                   CASE WHEN is_enqueued OR is_echo THEN d.within ELSE r.within END AS within
+        ) wanted,
+        LATERAL (
+            SELECT has_same_text AND (d.lat, d.lon, d.uncertainty_km, d.within)
+                IS NOT DISTINCT FROM (wanted.lat, wanted.lon, wanted.uncertainty_km, wanted.within)
+        ) s (is_same)
+        WHERE d.collection_id = origin.collection_id AND d.id = r.id
+          AND (is_file OR d.twin = 0 AND d.watch_id IS NOT DISTINCT FROM origin.watch_id)
+        ORDER BY is_own DESC, is_same DESC, is_rival DESC, (d.lat IS NULL) <> (r.lat IS NULL), d.twin, d.key LIMIT 1
+    ) FROM unnest(incoming) r);
+END $$;
+COMMENT ON FUNCTION geostore.match_rows IS 'Internal. For each row, the document that has its id, or NULL.';
+
+CREATE OR REPLACE FUNCTION geostore.restore_ids(origin geostore.origin, incoming geostore.incoming_row[])
+RETURNS geostore.incoming_row[] LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET work_mem = '64MB' AS $$
+DECLARE
+    has_padded_ids constant boolean := EXISTS (
+        SELECT FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '00' AND id < '0:');
+    rewritten constant text := '^(-?[0-9]+\.[0-9]+|[0-9]{15}0+' || CASE WHEN has_padded_ids THEN '|0|[1-9][0-9]*)$' ELSE ')$' END;
+    place integer;
+    restored geostore.incoming_row;
+    stored_id text;
+BEGIN
+    FOR place, stored_id IN
+        SELECT r.ordinality, min(d.id) FROM unnest(incoming) WITH ORDINALITY r,
+        LATERAL (
+            SELECT count(*) > 0 AS is_known, bool_or((title, text) = (r.title, r.text)) AS is_same
+            FROM geostore.documents WHERE collection_id = origin.collection_id AND id = r.id
+        ) exact,
+        LATERAL (
+            SELECT padded, padded FROM generate_series(length(r.id) + 1, 20) width, lpad(r.id, width, '0') padded
+            WHERE has_padded_ids
+            UNION ALL SELECT r.id || '0', r.id || '00' WHERE r.id LIKE '%.%'
+            UNION ALL SELECT r.id, rpad(left(r.id, 15), length(r.id), '9') WHERE length(r.id) > 15
+        ) spellings (first, last),
+        LATERAL (
+            SELECT * FROM geostore.documents WHERE collection_id = origin.collection_id AND id BETWEEN first AND last
+              AND key <= origin.last_old_key AND exact.is_same IS NOT TRUE OFFSET 0
+        ) d
+        WHERE r.has_own_id AND r.id ~ rewritten
+          AND d.id NOT IN (SELECT id FROM unnest(incoming)) AND (d.source_id = ANY (origin.unrelated)) IS NOT TRUE
+          AND CASE WHEN (d.title, d.text) = (r.title, r.text) THEN true
+                   WHEN NOT is_known AND (d.source_id = origin.source_id OR r.is_output) THEN geostore.is_small_edit(
+                       geostore.full_text(d.title, d.text), geostore.full_text(r.title, r.text)) END
+        GROUP BY 1 HAVING count(DISTINCT d.id) = 1
+    LOOP
+        restored := incoming[place];
+        restored.id := stored_id;
+        incoming[place] := restored;
+    END LOOP;
+    RETURN incoming;
+END $$;
+COMMENT ON FUNCTION geostore.restore_ids IS
+    'Internal. A spreadsheet saves 001 as 1, 1.10 as 1.1, and only 15 digits of a longer number. This gives such rows '
+    'the ids of the documents that have their text.';
