@@ -109,11 +109,14 @@ def report_tiles(connection: Connection) -> None:
         "all results": (None, None),
         "radius up to 50 km": (50, None),
         "a rare word": (None, "word4000"),
+        "a word in a quarter of the texts": (None, "word9"),
     }.items():
-        times = {}
+        times, repeats = {}, 1 if filters[1] == "word9" else 3
         for tile in sorted(tiles):
             query, arguments = "SELECT geostore.tile('world', %s, %s, %s, %s, %s)", [*tile, *filters]
-            times[tile] = timed_ms(lambda query=query, arguments=arguments: value(connection, query, arguments), 3)[0]
+            times[tile] = timed_ms(
+                lambda query=query, arguments=arguments: value(connection, query, arguments), repeats
+            )[0]
         slowest = max(times, key=times.__getitem__)
         figures = (f"{ms:.0f}" for ms in (statistics.median(times.values()), times[0, 0, 0], times[slowest]))
         rows.append([name, *figures, "/".join(map(str, slowest))])

@@ -127,6 +127,34 @@ END $$;
 COMMENT ON FUNCTION geostore.indexed_search_sql IS
     'Internal. A search as a query on a collection''s text indexes, which gives the keys that match, some twice.';
 
+-- A join to some 100,000 matches takes seconds, and testing one bit for each result adds almost nothing to a scan.
+CREATE OR REPLACE FUNCTION geostore.among_keys_sql(keys_query text) RETURNS text
+LANGUAGE plpgsql STABLE SET enable_sort = off SET max_parallel_workers_per_gather FROM CURRENT AS $$
+DECLARE
+    first_block bigint;
+    last_block bigint;
+    blocks bigint[];
+    block_bits bigint[];
+    bitmap bytea;
+BEGIN
+    -- A block is 64 keys. int8send writes its highest byte first, and get_bit counts from the lowest.
+    EXECUTE format('SELECT min(block) - 1, max(block) + 1, array_agg(block), array_agg(bits) FROM ('
+                   ' SELECT key >> 6 AS block, bit_or(1::bigint << (key & 63 # 56)::integer) AS bits'
+                   ' FROM (%s) matches GROUP BY 1) packed', keys_query)
+    INTO first_block, last_block, blocks, block_bits;
+    IF (last_block - first_block <= 250000) IS NOT TRUE THEN  -- the keys lie too far apart
+        RETURN format('l.key IN (%s)', keys_query);
+    END IF;
+    SELECT string_agg(int8send(coalesce(bits, 0)), '' ORDER BY block) INTO bitmap
+    FROM generate_series(first_block, last_block) block
+    LEFT JOIN unnest(blocks, block_bits) packed (block, bits) USING (block);
+    -- The first and the last block are empty, and stand for all keys beyond them.
+    RETURN format('get_bit(%L::bytea, least(greatest(l.key - %s, 0), %s)) > 0',
+                  bitmap, first_block * 64, (last_block - first_block) * 64);
+END $$;
+COMMENT ON FUNCTION geostore.among_keys_sql IS
+    'Internal. The condition that a row of `geostore.locations l` has one of the many keys that a query gives.';
+
 CREATE OR REPLACE FUNCTION geostore.text_indexes(collection text) RETURNS TABLE (name text, definition text)
 LANGUAGE sql STABLE AS $$
     SELECT name, format('IF NOT EXISTS %I ON geostore.%I USING gin (geostore.search_words(%s)) WHERE collection_id = %s',

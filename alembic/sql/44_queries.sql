@@ -25,7 +25,7 @@ BEGIN
         matching := geostore.indexed_search_sql(target, search);
         EXECUTE format('SELECT ARRAY(%s LIMIT 2000)', matching) INTO keys;
         condition := condition || CASE WHEN cardinality(keys) < 2000
-            THEN format(' AND l.key = ANY (%L::bigint[])', keys) ELSE format(' AND l.key IN (%s)', matching) END;
+            THEN format(' AND l.key = ANY (%L::bigint[])', keys) ELSE ' AND ' || geostore.among_keys_sql(matching) END;
     END IF;
     RETURN condition;
 END $$;

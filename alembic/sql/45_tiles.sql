@@ -34,10 +34,12 @@ END $$;
 COMMENT ON FUNCTION geostore.count_by_cell IS
     'Internal. The whole count of each occupied cell that touches an area, and up to 5,000 of their keys.';
 
-CREATE OR REPLACE FUNCTION geostore.tile_where(condition text, is_costly boolean, z integer, x integer, y integer)
+CREATE OR REPLACE FUNCTION geostore.tile_where(condition text, z integer, x integer, y integer)
 RETURNS bytea LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off AS $$
 DECLARE
     level constant integer := z + 2;  -- about 25 cells across
+    -- The index of cells serves the condition unless that reads a column which the index lacks, or looks rows up by key.
+    is_costly constant boolean := condition ~ 'l\.(key (=|IN) |geom|country|region)|EXISTS';
     envelope geometry;
     area geometry;
     cells bigint[];
@@ -72,13 +74,12 @@ BEGIN
         ) feature);
 END $$;
 COMMENT ON FUNCTION geostore.tile_where IS
-    'Internal. The tile of the rows of `geostore.locations l` that meet a condition, which is costly unless the index'
-    ' of cells holds all that it reads.';
+    'Internal. The tile of the rows of `geostore.locations l` that meet a condition.';
 
 CREATE OR REPLACE FUNCTION geostore.tile(
     collection text, z integer, x integer, y integer, max_radius_km float8 DEFAULT NULL, search text DEFAULT NULL
 ) RETURNS bytea LANGUAGE sql STABLE AS $$
-    SELECT geostore.tile_where(geostore.filter_sql($1, $5, $6), coalesce(btrim($6) <> '', false), $2, $3, $4)
+    SELECT geostore.tile_where(geostore.filter_sql($1, $5, $6), $2, $3, $4)
 $$;
 COMMENT ON FUNCTION geostore.tile IS
     'A vector tile with the layer `results` (points), or, where there are over 5,000, the layer `cells` (counts).';

@@ -53,6 +53,19 @@ def test_random_searches_of_texts_and_place_names(store, db, column):
         assert found(column, search) == expected, search
 
 
+def test_thousands_of_matches_are_exact(db, column):
+    db.execute("""
+        INSERT INTO geostore.inbox (collection, id, text, lat, lon)
+        SELECT 'words', n, CASE WHEN n BETWEEN 200 AND 5800 AND n % 11 > 0 THEN 'snow' ELSE 'rain' END, 1, n % 100
+        FROM generate_series(1, 6000) n""")
+    tile = "SELECT geostore.tile('words', 0, 0, 0, search => 'snow')"
+    scanned = column(tile)
+    db.execute("SELECT geostore.index_text('words')")
+    assert "get_bit" in column("SELECT geostore.filter_sql('words', NULL, 'snow')")[0]
+    assert found(column, "snow") == {str(n) for n in range(200, 5801) if n % 11}
+    assert len(column(tile)[0]) == len(scanned[0]) > 0
+
+
 def test_days_are_read_as_people_write_them(column):
     fourth = [
         *("2027-01-04", "2027-01-04T10:00:00Z", "2027/1/4 10:00", "20270104", "4.1.2027", "1/4/2027 12:00:00 AM"),

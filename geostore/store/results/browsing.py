@@ -116,10 +116,9 @@ def extent(connection: Connection, collection: str, wanted: Filter) -> list[floa
 
 
 def tile(connection: Connection, collection: str, wanted: Filter, z: int, x: int, y: int) -> bytes:
-    query = "SELECT geostore.tile_where(%s, %s, %s::integer, %s::integer, %s::integer)"
-    is_costly = wanted._replace(max_radius_km=None, source=None) != Filter()  # the index of cells holds those two
+    query = "SELECT geostore.tile_where(%s, %s::integer, %s::integer, %s::integer)"
     with _matching(connection, collection, wanted) as condition:
-        return value(connection, query, [selection.as_sql(connection, condition), is_costly, z, x, y]) or b""
+        return value(connection, query, [selection.as_sql(connection, condition), z, x, y]) or b""
 
 
 def circle(connection: Connection, lat: float, lon: float, radius_km: float) -> dict[str, Any]:
