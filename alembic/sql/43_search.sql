@@ -71,7 +71,7 @@ COMMENT ON FUNCTION geostore.search_terms IS
     'Internal. The words and phrases of a search. A result matches if it meets every term of any one alternative.';
 
 CREATE OR REPLACE FUNCTION geostore.place_names_sql(alias text DEFAULT 'locations') RETURNS text LANGUAGE sql STABLE
-RETURN format($$coalesce(%1$s.place, ''), coalesce(%1$s.region, '')$$, alias);
+RETURN format($$coalesce(%1$s.place, ''), coalesce(%1$s.county, '') || ' ' || coalesce(%1$s.region, '')$$, alias);
 COMMENT ON FUNCTION geostore.place_names_sql IS 'Internal. The names in a row of locations, as a title and a text.';
 
 CREATE OR REPLACE FUNCTION geostore.scanning_search_sql(search text) RETURNS text LANGUAGE sql STABLE

@@ -39,7 +39,7 @@ RETURNS bytea LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off
 DECLARE
     level constant integer := z + 2;  -- about 25 cells across
     -- The index of cells serves the condition unless that reads a column which the index lacks, or looks rows up by key.
-    is_costly constant boolean := condition ~ 'l\.(key (=|IN) |geom|country|region)|EXISTS';
+    is_costly constant boolean := condition ~ 'l\.(key (=|IN) |geom|country|region|county)|EXISTS';
     envelope geometry;
     area geometry;
     cells bigint[];

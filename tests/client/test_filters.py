@@ -74,6 +74,7 @@ def test_counts_by_area_and_period(store):
     ("filters", "message"),
     [
         ({"area": "Atlantis Minor"}, "Atlantis Minor"),
+        ({"area": "Texas, France"}, "No area is called"),
         ({"area": ","}, "Name a country"),
         ({"source": "guessed"}, "one of given"),
         ({"since": "yesterday"}, "such as 2024"),

@@ -37,7 +37,8 @@ def test_random_searches_of_texts_and_place_names(store, db, column):
     texts = {str(number): " ".join(draw.choices(WORDS[:6], k=4)) for number in range(40)}
     store(texts)
     names = {id: draw.choice(["Upper Lima", "Quay", "Elsewhere"]) for id in texts}
-    rename = "UPDATE geostore.locations SET place = %s, region = NULL WHERE key = geostore.document_key('words', %s)"
+    db.execute("UPDATE geostore.locations SET region = NULL, county = NULL WHERE lat = 1")
+    rename = "UPDATE geostore.locations SET place = %s WHERE key = geostore.document_key('words', %s)"
     db.cursor().executemany(rename, [(name, id) for id, name in names.items()])
 
     def term():

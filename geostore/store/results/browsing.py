@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import Text, any_, exists, func, literal, literal_column, select, tuple_
+from sqlalchemy import Select, Text, any_, exists, func, literal, literal_column, select, tuple_
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from geostore import tables
@@ -31,7 +31,7 @@ def page(connection: Connection, collection: str, wanted: Filter, after_key: int
         query = select(located.c.key).where(condition).order_by(located.c.key).limit(limit)
         if after_key is not None:
             query = query.where(located.c.key > after_key)
-        return by_keys(connection, [row["key"] for row in selection.rows(connection, query)])
+        return _results_of(connection, query)
 
 
 def in_order_of_id(
@@ -72,7 +72,7 @@ def least_sure(connection: Connection, collection: str, wanted: Filter, offset: 
     is_reviewed = exists().where(tables.corrections.c.key == located.c.key, tables.corrections.c.in_force)
     query = query.where(~is_reviewed)
     with _matching(connection, collection, wanted) as condition:
-        return by_keys(connection, [row["key"] for row in selection.rows(connection, query.where(condition))])
+        return _results_of(connection, query.where(condition))
 
 
 def whole(connection: Connection, key: int) -> Result | None:
@@ -124,6 +124,11 @@ def tile(connection: Connection, collection: str, wanted: Filter, z: int, x: int
 def circle(connection: Connection, lat: float, lon: float, radius_km: float) -> dict[str, Any]:
     query = f"SELECT {postgis_schema(connection)}.ST_AsGeoJSON(geostore.circle(%s, %s, %s), 6)::json"
     return value(connection, query, [lat, lon, radius_km])
+
+
+def _results_of(connection: Connection, keys: Select) -> list[Result]:
+    query, parameters = selection.compiled(keys)
+    return records(connection, f"SELECT {_BRIEF} FROM geostore.results_of(ARRAY({query})) r", parameters)
 
 
 def _matching(connection: Connection, collection: str, wanted: Filter) -> AbstractContextManager[selection.Condition]:

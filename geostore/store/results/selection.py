@@ -44,22 +44,22 @@ def matching(
 
 
 def rows(connection: Connection, query: Select) -> list[dict[str, Any]]:
-    return records(connection, *_compiled(query))
+    return records(connection, *compiled(query))
 
 
 def scalar(connection: Connection, query: Select) -> Any:
     """In binary form, since it may be a whole collection's keys."""
-    return connection.execute(*_compiled(query), binary=True).fetchall()[0][0]
+    return connection.execute(*compiled(query), binary=True).fetchall()[0][0]
 
 
 def as_sql(connection: Connection, condition: Condition) -> str:
     """With its values quoted in place, for a SQL function that plans its own queries."""
-    return psycopg.ClientCursor(connection).mogrify(*_compiled(condition))
+    return psycopg.ClientCursor(connection).mogrify(*compiled(condition))
 
 
-def _compiled(expression: Select | Condition) -> tuple[str, dict[str, Any]]:
-    compiled = expression.compile(dialect=_DIALECT)
-    return str(compiled), dict(compiled.params or {})
+def compiled(expression: Select | Condition) -> tuple[str, dict[str, Any]]:
+    statement = expression.compile(dialect=_DIALECT)
+    return str(statement), dict(statement.params or {})
 
 
 def _conditions(connection: Connection, collection: str, wanted: Filter) -> Iterator[Condition]:
