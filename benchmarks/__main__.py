@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 ON_CORPORA = ("accuracy", "service", "incremental", "serving", "methods")
-SYNTHETIC = ("interfaces", "scale", "files", "sql", "faults", "memory")
+SYNTHETIC = ("interfaces", "scale", "files", "sql", "packs", "faults", "memory")
 
 if len(sys.argv) != 2:
     sys.exit(__doc__)

@@ -203,6 +203,47 @@ own_places = _table(
 place_sources = _table("place_sources", "id", id=Integer, collection_id=Integer, identity=Text)
 ignored_names = _table("ignored_names", "collection_id name", collection_id=Integer, name=Text)
 
+# The gazetteer's packs, and the look-up index
+
+packs = _table(
+    "packs",
+    "id",
+    id=Integer,
+    name=Text,
+    source=Text,
+    digest=Text,
+    places=BigInteger,
+    other_names=BigInteger,
+    postcodes=BigInteger,
+    added_at=_TIME,
+)
+pack_parts = _table("pack_parts", "pack_id number", pack_id=Integer, number=Integer, data=BYTEA)
+lookup_state = _table("lookup_state", "", packs_version=Text, code_version=Text, bucket_shift=Integer)
+lookup_characters = _table("lookup_characters", "page", page=Integer, letters=ARRAY(BigInteger))
+lookup_countries = _table("lookup_countries", "place", place=Integer, codes=ARRAY(Text), name=Text)
+lookup_names = _table(
+    "lookup_names",
+    "bucket",
+    bucket=Integer,
+    keys=ARRAY(BigInteger),
+    places=ARRAY(Integer),
+    scores=ARRAY(SmallInteger),
+    counties=ARRAY(Integer),
+    regions=ARRAY(Integer),
+    countries=ARRAY(Integer),
+)
+lookup_places = _table(
+    "lookup_places",
+    "page",
+    page=Integer,
+    names=ARRAY(Text),
+    kinds=ARRAY(Text),
+    geonames_ids=ARRAY(Integer),
+    lats=ARRAY(Integer),
+    lons=ARRAY(Integer),
+    extents_km=ARRAY(REAL),
+)
+
 # Documents and their results
 
 sources = _table(

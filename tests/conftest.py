@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from geostore import embedded
 
-pytest_plugins = ["tests.fixtures.engine", "tests.fixtures.service"]
+pytest_plugins = ["tests.fixtures.engine", "tests.fixtures.packs", "tests.fixtures.service"]
 
 settings.register_profile("geostore", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("geostore")

@@ -13,7 +13,7 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from geostore.compiling import kernels_ready
 from geostore.errors import GeostoreError
-from geostore.jobs import sweeping
+from geostore.jobs import gazetteer, sweeping
 from geostore.jobs.training import renewal
 from geostore.store.documents import watches
 from geostore.store.models import trainings
@@ -26,6 +26,7 @@ _DEAF_POLL_S = 0.1  # where notifications do not arrive, as through PgBouncer
 _WATCH_S = 0.5
 _TABLES_POLL_S = 0.2
 _TIDY_S = 10
+_GAZETTEER_S = 3
 _TASK_LIFE_S = 10
 _REDIS_PROBLEM = "It cannot reach Redis: check that Redis runs, and the worker's GEOSTORE_REDIS_URL."
 
@@ -45,6 +46,7 @@ class Dispatcher:
         self._thread(self._renew_models).start()
         self._thread(self._dispatch).start()
         self._thread(self._follow_tables).start()
+        self._thread(self._keep_gazetteer).start()
 
     def stop(self) -> None:
         """Sign off, so that what the pool left unfinished is free at once."""
@@ -138,6 +140,15 @@ class Dispatcher:
         while not self.stopping.is_set():
             if not watches.step(connection):
                 self.stopping.wait(_TABLES_POLL_S)
+        self._stopped.wait()
+
+    def _keep_gazetteer(self, connection: Connection) -> None:
+        """SQL cannot build its own look-up index. The wait leaves a new worker's first seconds to its first job."""
+        self.ready.wait()
+        is_first = True
+        while not self.stopping.wait(_GAZETTEER_S):
+            gazetteer.keep_ready(connection, is_first)
+            is_first = False
         self._stopped.wait()
 
     def _tasks_wanted(self, connection: Connection, held: list[str]) -> dict[str, int]:

@@ -20,9 +20,9 @@ def command() -> None:
 @_options.collection
 @read_options
 def add(file: str, collection: str | None, options: Any) -> None:
-    """Add names with positions, such as site codes or a GeoNames dump.
+    """Add names with positions, such as site codes.
 
-    Adding a file again replaces what it gave before.
+    Adding a file again replaces what it gave before. A GeoNames dump is better added with `geostore gazetteer add`.
     """
     load = _places().add(file, collection, options)
     _summaries.report_rejections(load)

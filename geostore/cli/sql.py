@@ -17,8 +17,11 @@ def command(query: str) -> None:
     """
     from geostore.cli._client import open_client
 
-    cursor = open_client().connection.cursor()
-    cursor.execute((sys.stdin.read() if query == "-" else query).encode(errors="replace"))
+    client, query = open_client(), sys.stdin.read() if query == "-" else query
+    if "geostore.lookup" in query.lower():
+        client.lookup("")  # builds the index if no worker has yet, which SQL cannot
+    cursor = client.connection.cursor()
+    cursor.execute(query.encode(errors="replace"))
     while True:
         if cursor.description is None:
             say(cursor.statusmessage or "")

@@ -42,7 +42,7 @@ class Client(FrameMethods, CorrectionMethods):
         self.places = Places(self.session)
         self.gazetteer = Gazetteer(self.session)
         self.jobs = Jobs(self.session)
-        self.train = self.models.train
+        self.train, self.lookup = self.models.train, self.gazetteer.lookup
 
     def __enter__(self) -> Self:
         return self

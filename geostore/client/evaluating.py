@@ -17,7 +17,7 @@ from geostore.files.options import ReadOptions
 from geostore.files.predictions import read_predictions
 from geostore.files.reading import open_sources
 from geostore.jobs import evaluation_documents
-from geostore.jobs.gazetteer import own_places
+from geostore.jobs.gazetteer import gazetteer_arrays
 from geostore.jobs.training.workspace import read_examples, read_inventory
 from geostore.store import collections
 from geostore.store.documents import example_rows
@@ -57,7 +57,7 @@ def evaluate(
             found = collections.named(connection, collection)
             examples, places = (
                 evaluation_documents.from_collection(connection, found.id, extras),
-                own_places(connection, found),
+                gazetteer_arrays(connection, found),
             )
         names.append(found.name)
     remembered = settings_for(found, None, None, None)

@@ -131,5 +131,5 @@ def built_in() -> Gazetteer:
 
 
 def gazetteer_of(places: Arrays | None) -> Gazetteer:
-    """`places` is the result of `with_own_places`, if the user has any."""
+    """`places` is the result of `with_packs` or `with_own_places`, if the user has either."""
     return built_in() if places is None else Gazetteer(places)

@@ -6,8 +6,7 @@ kernels know nothing of layers, and a small layer can share nearly all its memor
 
 import mmap
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,11 +23,11 @@ _ROWS_A_NAME = ("keys", "continues", "places", "areas", "forms", "shares")
 
 
 class Layer:
-    """With `path`, the file that `beneath` is mapped from, only the pages that the layer changes are copied."""
+    """With `shares_pages`, and arrays that are mapped from a file, only the pages that the layer changes are copied."""
 
-    def __init__(self, beneath: Arrays, path: Path | None = None) -> None:
+    def __init__(self, beneath: Arrays, shares_pages: bool = False) -> None:
         self.arrays = dict(beneath)
-        self._beneath, self._path = beneath, path
+        self._beneath, self._shares_pages = beneath, shares_pages
         self._rooms: dict[str, np.ndarray] = {}
 
     @property
@@ -94,9 +93,8 @@ class Layer:
     def _room(self, name: str, size: int) -> np.ndarray:
         """An array of at least `size` rows that begins with the present ones, and that only this layer sees."""
         present, room = self.arrays[name], self._rooms.get(name)
-        if room is None and self._path:
-            with suppress(OSError, ValueError):  # the file has gone, or ends too soon
-                room = _mapped_again(present, self._path, size)
+        if room is None and self._shares_pages:
+            room = _mapped_again(present, size)
         if room is None or len(room) < size:
             # Rows that are never written take no memory.
             room = np.empty((size if room is None else 2 * size, *present.shape[1:]), present.dtype)
@@ -105,13 +103,19 @@ class Layer:
         return room
 
 
-def _mapped_again(array: np.ndarray, path: Path, size: int) -> np.ndarray:
+class _Stretch(mmap.mmap):
+    whole: mmap.mmap  # the file is watched for damage for as long as this lives
+
+
+def _mapped_again(array: np.ndarray, size: int) -> np.ndarray | None:
     """A mapped array with more rows. Those lie over whatever follows it in the file, which writing leaves as it is."""
-    if not isinstance(array.base, mmap.mmap):
-        raise ValueError("The array is not mapped")
-    start = array.ctypes.data - np.frombuffer(array.base, np.uint8).ctypes.data
-    margin = start % mmap.ALLOCATIONGRANULARITY
-    with path.open("rb") as file:
-        length = margin + size * array.strides[0]
-        pages = mmap.mmap(file.fileno(), length, access=mmap.ACCESS_COPY, offset=start - margin)
+    whole: Any = array.base
+    if not hasattr(whole, "descriptor"):  # which `checked_files` gives the files that it maps
+        return None
+    start = array.ctypes.data - np.frombuffer(whole, np.uint8).ctypes.data
+    margin, length = start % mmap.ALLOCATIONGRANULARITY, size * array.strides[0]
+    if start + length > len(whole):
+        return None
+    pages = _Stretch(whole.descriptor, margin + length, access=mmap.ACCESS_COPY, offset=start - margin)
+    pages.whole = whole
     return np.ndarray((size, *array.shape[1:]), array.dtype, pages, margin)

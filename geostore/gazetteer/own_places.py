@@ -1,13 +1,12 @@
 """The user's own places and names to ignore in, a gazetteer's arrays with those as their top layer out."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from geostore.arrays import Arrays
 from geostore.gazetteer import name_index, records
-from geostore.gazetteer.gazetteer import SHORT_LIST, built_in, gazetteer_path, own_standing
+from geostore.gazetteer.gazetteer import SHORT_LIST, built_in, own_standing
 from geostore.gazetteer.layers import Layer
 from geostore.grids.sphere import unit_vectors
 from geostore.text.tokens import pack_texts, phrase_keys, tokenise
@@ -21,11 +20,11 @@ def with_own_places(
     lon: np.ndarray,
     population: np.ndarray,
     ignored_names: Sequence[str],
-    beneath: tuple[Arrays, Path] | None = None,
+    beneath: Arrays | None = None,
 ) -> dict[str, np.ndarray]:
-    """`beneath` is a gazetteer with packs, and the file that it is mapped from. Without it, the built-in one is."""
+    """`beneath` is a gazetteer with packs. Without it, the built-in one lies beneath."""
     gazetteer = built_in()
-    layer = Layer(*(beneath or (gazetteer.arrays, gazetteer_path())))
+    layer = Layer(beneath or gazetteer.arrays, shares_pages=True)
     points = unit_vectors(np.asarray(lat, float), np.asarray(lon, float)).astype(np.float32)
     added_people = _LEAST_POPULATION * own_standing(len(names)) + records.UNCOUNTED_PEOPLE
     log_population = np.log10(np.asarray(population, np.float32) + np.float32(added_people))

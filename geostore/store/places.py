@@ -65,6 +65,14 @@ def read(connection: Connection, collection_id: int) -> tuple[list[str], array, 
     return names, numbers[0::3], numbers[1::3], numbers[2::3]
 
 
+def count(connection: Connection, collection_id: int) -> int:
+    """How many names it has, its own and the ignored ones together."""
+    query = """
+        SELECT (SELECT count(*) FROM geostore.own_places WHERE collection_id = %(id)s)
+             + (SELECT count(*) FROM geostore.ignored_names WHERE collection_id = %(id)s)"""
+    return value(connection, query, {"id": collection_id})
+
+
 def ignored(connection: Connection, collection_id: int) -> list[str]:
     query = "SELECT name FROM geostore.ignored_names WHERE collection_id = %s ORDER BY name"
     return [name for (name,) in connection.execute(query, [collection_id])]

@@ -14,7 +14,7 @@ from geostore.web.backend import Backend
 from geostore.web.guard import MAX_BODY_BYTES, Guard
 from geostore.web.metrics import Metrics
 from geostore.web.request_log import RequestLog
-from geostore.web.routes import backdrop, jobs, learning, locating, lookup, pages, results, state
+from geostore.web.routes import backdrop, jobs, learning, locating, lookup, nominatim, pages, results, state
 
 _TILE_URL = re.compile(r"https?://[\w.-]+(:\d+)?/(?=.*\{z\})(?=.*\{x\})(?=.*\{y\})\S+", re.ASCII)
 _DESCRIPTION = f"""Learns from documents that have coordinates and puts the rest on the [map](/).
@@ -37,7 +37,7 @@ def create_app(client: Client, token: str | None, basemap: str) -> ASGIApp:
     app.state.backend, app.state.basemap = Backend(client), basemap
     app.state.metrics = Metrics()
     problems.handle_in(app)
-    for routes in (locating, lookup, jobs, results, learning, state, backdrop, pages):
+    for routes in (locating, lookup, nominatim, jobs, results, learning, state, backdrop, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC_FOLDER))
     if token:

@@ -43,6 +43,13 @@ def test_the_tutorial_and_the_pages_that_build_on_it(follow, read_csv, tmp_path)
     assert {"notes.gpkg", "europe.geojson", "report.html", "cranes.html"} <= {path.name for path in tmp_path.iterdir()}
 
 
+def test_the_page_on_look_up(follow, client):
+    assert "Lamar County" in follow("packs.md")
+    assert follow("packs.md", "python").count("Springfield") == 3
+    [query] = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "packs.md").read_text("utf-8"), re.DOTALL)
+    assert [country for _, country, _ in client.connection.execute(query)] == ["PE", "US"]
+
+
 def test_the_python_page(follow):
     framed, located, explained, nearby, estimated = follow("python.md", "python").splitlines()
     assert framed == "{'first': 'predicted', 'second': 'unlocated'} EPSG:4326" and int(nearby) > 0

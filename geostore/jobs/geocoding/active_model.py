@@ -9,7 +9,7 @@ import numpy as np
 from geostore import arrays, checked_files
 from geostore.gazetteer.gazetteer import built_in
 from geostore.jobs import model_cache
-from geostore.jobs.gazetteer import own_places
+from geostore.jobs.gazetteer import gazetteer_arrays
 from geostore.jobs.memory import give_back_memory
 from geostore.jobs.training.renewal import is_readable, why_unreadable
 from geostore.jobs.training.workspace import StoredParts, read_inventory
@@ -17,6 +17,7 @@ from geostore.methods.model import CALIBRATION, Model, compile_corpus, starter_m
 from geostore.methods.settings import Settings
 from geostore.methods.training.corpus import Corpus
 from geostore.store import collections
+from geostore.store.gazetteer import packs
 from geostore.store.models import models
 from geostore.store.server.database import Connection, snapshot
 
@@ -41,13 +42,13 @@ def active_model(connection: Connection, collection_id: int | None) -> ActiveMod
 
     Raises `OutdatedModel` while the collection's model has yet to be trained again for this version of geostore.
     """
-    uuid, places_version, retired = models.answering(connection, collection_id)
+    uuid, places_version, packs_version, retired = models.answering(connection, collection_id)
     slot = collection_id if uuid or places_version else None
     with _lock:
         if checked_files.any_damaged():
             _loaded.clear()
             built_in.cache_clear()
-        if slot not in _loaded or _loaded[slot][0] != (uuid, places_version):
+        if slot not in _loaded or _loaded[slot][0] != (uuid, places_version, packs_version):
             _loaded.pop(slot, None)
             if len(_loaded) == _MODELS_KEPT:
                 _loaded.popitem(last=False)
@@ -73,15 +74,15 @@ def _load(connection: Connection, collection_id: int | None) -> tuple[tuple, Act
         collection = collections.by_id(connection, collection_id) if collection_id else None
         places_version = collection.places_version if collection else 0
         version = collection and models.by_id(connection, collection.active_model_id)
-        gazetteer = own_places(connection, collection)
+        gazetteer, layers = gazetteer_arrays(connection, collection), (places_version, packs.version(connection))
         if not (collection and version):
-            return (None, places_version), ActiveModel(starter_model(gazetteer), None, places_version, 0)
+            return (None, *layers), ActiveModel(starter_model(gazetteer), None, places_version, 0)
         if not is_readable(version):
             raise why_unreadable(connection, collection, version)
         parts = StoredParts(connection, version)
         compiled = {**compile_parts(connection, version, parts), **parts.read(CALIBRATION)}
         model = Model(Settings.from_json(version.settings), compiled, gazetteer)
-    return (version.uuid, places_version), ActiveModel(model, version.id, places_version, version.retired_seen or 0)
+    return (version.uuid, *layers), ActiveModel(model, version.id, places_version, version.retired_seen or 0)
 
 
 def _hide_retired(connection: Connection, collection_id: int, model: Model) -> None:

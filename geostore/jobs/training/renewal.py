@@ -14,6 +14,7 @@ from geostore.methods.versions import FORMAT_VERSION
 from geostore.store import collections
 from geostore.store.collections import Collection
 from geostore.store.documents import examples
+from geostore.store.gazetteer.packs import version as packs_version
 from geostore.store.models import models, trainings, versions
 from geostore.store.models.versions import Engine, OutdatedModel
 from geostore.store.server.database import Connection, brief_transaction
@@ -56,7 +57,7 @@ def check_workers_agree(connection: Connection) -> None:
 def why_unreadable(connection: Connection, collection: Collection, active: models.Version) -> GeostoreError:
     check_workers_agree(connection)
     latest = models.of_collection(connection, collection.id)[-1]
-    if latest.state == "failed" and is_readable(latest) and latest.packs_version == versions.packs(connection):
+    if latest.state == "failed" and is_readable(latest) and latest.packs_version == packs_version(connection):
         return GeostoreError(
             f"Model {active.id} is outdated, and training it again failed ({latest.note}): "
             f"put that right, then run `geostore train -c {collection.name}`."

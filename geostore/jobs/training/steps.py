@@ -4,7 +4,7 @@ import logging
 
 import psycopg
 
-from geostore.jobs.gazetteer import own_places
+from geostore.jobs.gazetteer import gazetteer_arrays
 from geostore.jobs.geocoding.active_model import compile_parts
 from geostore.jobs.memory import give_back_memory
 from geostore.jobs.training import renewal
@@ -18,7 +18,8 @@ from geostore.methods.training.steps import count_changes, first_step, run_step,
 from geostore.methods.training.workspace import Step
 from geostore.store import collections
 from geostore.store.documents import examples
-from geostore.store.models import models, parts, trainings, versions
+from geostore.store.gazetteer.packs import version as packs_version
+from geostore.store.models import models, parts, trainings
 from geostore.store.models.models import Version
 from geostore.store.models.trainings import ClaimedStep
 from geostore.store.queue import queue
@@ -64,7 +65,7 @@ def _start_next(connection: Connection) -> None:
         if version is None:
             return
         parent = models.by_id(connection, version.parent_id)
-        packs = versions.packs(connection)
+        packs = packs_version(connection)
         follows = parent and parent.packs_version == packs and can_follow(parent, version.settings)
         from_scratch = version.from_scratch or not follows
         if parent and not from_scratch:
@@ -117,7 +118,7 @@ def _compute(connection: Connection, version: Version, step: ClaimedStep, worksp
     if step.kind == _COMPILATION.kind:
         compile_parts(connection, version, workspace)
         return []
-    places = own_places(connection, collections.by_id(connection, version.collection_id))
+    places = gazetteer_arrays(connection, collections.by_id(connection, version.collection_id))
     return run_step(Step(*step[2:]), Settings.from_json(version.settings), workspace, places=places)
 
 

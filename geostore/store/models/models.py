@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from geostore.store import collections
+from geostore.store.gazetteer import packs
 from geostore.store.models import parts
 from geostore.store.queue import queue
 from geostore.store.server.database import Connection, records, update_row, value
@@ -47,13 +48,14 @@ def of_collection(connection: Connection, collection_id: int) -> list[Version]:
     ]
 
 
-def answering(connection: Connection, collection_id: int | None) -> tuple[UUID | None, int, int]:
-    """All that a collection's answers depend on: its active version, its places and its count of retired examples."""
-    query = """
-        SELECT (SELECT uuid FROM geostore.model_versions WHERE id = active_model_id), places_version,
+def answering(connection: Connection, collection_id: int | None) -> tuple[UUID | None, int, str, int]:
+    """All that a collection's answers depend on: its active version, places and packs, and its retired examples."""
+    query = f"""
+        SELECT (SELECT uuid FROM geostore.model_versions WHERE id = active_model_id), coalesce(places_version, 0),
+               {packs.VERSION},
                (SELECT coalesce(sum(retired), 0)::bigint FROM geostore.example_changes WHERE collection_id = c.id)
-        FROM geostore.collections c WHERE id = %s"""
-    return collection_id and connection.execute(query, [collection_id]).fetchone() or (None, 0, 0)
+        FROM (SELECT) one LEFT JOIN geostore.collections c ON id = %s"""
+    return connection.execute(query, [collection_id]).fetchall()[0]
 
 
 def describe(connection: Connection, collection_id: int) -> list[dict[str, Any]]:

@@ -4,9 +4,8 @@ from typing import NamedTuple
 from uuid import UUID
 
 from geostore.errors import GeostoreError
+from geostore.store.gazetteer.packs import VERSION as PACKS
 from geostore.store.server.database import Connection, value
-
-PACKS = "''"  # an SQL expression for the version of the store's packs
 
 _UNFINISHED = "SELECT FROM geostore.model_versions WHERE collection_id = c.id AND state IN ('waiting', 'training')"
 _WITH_ACTIVE = "geostore.collections c JOIN geostore.model_versions active ON active.id = c.active_model_id"
@@ -28,10 +27,6 @@ class Engine(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.format_version}-{self.gazetteer_version}"
-
-
-def packs(connection: Connection) -> str:
-    return value(connection, f"SELECT {PACKS}")
 
 
 def report_engine(connection: Connection, worker_id: UUID, engine: Engine) -> None:

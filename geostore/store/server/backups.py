@@ -51,7 +51,7 @@ def restore(connection: Connection, path: Path, programs: Path, replace: bool) -
     archive = _Archive(path, programs)
     with migration.transaction(connection) as migrate_tables:
         with migration.without_definitions(connection) as objects:
-            was_used = value(connection, "SELECT EXISTS (SELECT FROM geostore.collections)")
+            was_used = value(connection, "SELECT EXISTS (TABLE geostore.collections) OR EXISTS (TABLE geostore.packs)")
             if was_used and not replace:
                 raise InputError("This store is not empty: restore into a new one, or add --replace.")
             store_id = schema.store_id(connection)
