@@ -51,7 +51,7 @@ def find_suspect_examples(model: Model, examples: Iterable[Examples]) -> list[Su
             rows = np.arange(first, len(batch.keys), _HIDDEN_AT_ONCE)
             rows = rows[~batch.corrected[rows]]
             judge.hide(batch.keys[rows])
-            points, radius_km, _ = judge.guess([batch.texts[row] for row in rows])
+            points, radius_km, *_ = judge.guess([batch.texts[row] for row in rows])
             doubts += _contradictions(batch.keys[rows], batch.lat[rows], batch.lon[rows], points, radius_km)
         columns = batch.lat, batch.lon, batch.keys, phrase_keys(batch.texts)
         for lat, lon, key, text in zip(*(column.tolist() for column in columns), strict=True):
