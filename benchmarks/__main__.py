@@ -6,7 +6,7 @@ python -m benchmarks CORPORA
 import subprocess
 import sys
 
-ON_CORPORA = ("accuracy", "service", "incremental", "serving", "methods")
+ON_CORPORA = ("accuracy", "service", "incremental", "serving", "methods", "mentions")
 SYNTHETIC = ("interfaces", "scale", "files", "sql", "packs", "faults", "memory")
 
 if len(sys.argv) != 2:

@@ -14,7 +14,8 @@ from threadpoolctl import ThreadpoolController
 from geostore.errors import InputError
 from geostore.gazetteer.confinement import check_within
 from geostore.grids.sphere import errors_km, lat_lon
-from geostore.methods.model import Answers
+from geostore.mentions.listing import Mentions
+from geostore.methods.model import Answers, starter_model
 from geostore.methods.settings import choose_settings
 from geostore.methods.training.in_memory import train_model
 from geostore.methods.training.steps import summary
@@ -23,6 +24,7 @@ from geostore.methods.training.workspace import Examples
 _TEXTS_A_THREAD = 512
 
 _libraries = cache(ThreadpoolController)  # the matrices are small, so BLAS threads would only get in the way
+_starter = cache(starter_model)
 
 
 class Geocoder(BaseEstimator):
@@ -30,7 +32,7 @@ class Geocoder(BaseEstimator):
 
     `method` is "ranked" (the default) or "svm", and `preset` names a published configuration. `levels`, `weighting`,
     `beam` and `point` override single settings, and the mapping `settings` overrides any other; see `Settings`.
-    `n_jobs` is how many threads `predict` uses.
+    `n_jobs` is how many threads `predict` and `mentions` use.
     """
 
     def __init__(
@@ -81,6 +83,19 @@ class Geocoder(BaseEstimator):
         check_within(within or "")
         texts = _as_texts(texts)
         return self.model_.locate(texts, max_radius_km, [within] * len(texts))
+
+    def mentions(self, texts: Iterable[str], within: str | Iterable[str | None] | None = None) -> Mentions:
+        """Every place that the texts name, as columns. It needs no `fit`, though examples help to tell namesakes apart.
+
+        So do the other texts, and `within`: the area that the texts are about, or one for each text.
+        """
+        texts, threads = _as_texts(texts), effective_n_jobs(self.n_jobs)
+        limits = [within] * len(texts) if within is None or isinstance(within, str) else list(within)
+        if len(limits) != len(texts):
+            raise InputError(f"`within` has {len(limits)} areas for {len(texts)} texts. Give one, or one for each.")
+        model = self.model_ if hasattr(self, "model_") else _starter()
+        with _libraries().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+            return model.mentions(texts, limits, run=pool.map if threads > 1 else map)
 
     def explain(self, text: str, within: str | None = None) -> dict[str, Any]:
         """The words, place names and examples that decide a text's answer. An example's key is its row in `fit`."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,14 @@ from geostore.methods.training.corpus import Corpus
 from geostore.methods.training.workspace import Inventory, ModelParts, Node
 from geostore.text.tokens import Tokens, tokenise
 
+if TYPE_CHECKING:
+    from geostore.mentions.finder import Map
+    from geostore.mentions.listing import Mentions
+
 CALIBRATION = "calibration"
 
 _BATCH_TEXTS, _BATCH_CHARACTERS = 256, 800_000  # larger batches are no faster
+_COUNTED_EXAMPLES = 10_000  # enough to show where a collection lies
 
 
 class Answers(NamedTuple):
@@ -136,6 +141,35 @@ class Model:
             names.county,
             confidence.round(3),
         )
+
+    def mentions(
+        self,
+        texts: Sequence[str],
+        within: Sequence[str | None] | None = None,
+        titles: Sequence[str | None] | None = None,
+        others: np.ndarray | None = None,
+        run: "Map" = map,
+    ) -> "Mentions":
+        """Every place that the texts name. Namesakes are favoured inside a text's `within`, near the examples, and
+        near the collection's other documents: `others` from `count_areas`, or else these texts themselves."""
+        from geostore.mentions.finder import Finder
+
+        finder = Finder(self.gazetteer, texts, titles, run)
+        counts = self._example_counts + (finder.count_areas() if others is None else others)
+        return finder.mentions(counts, [self._confinement(limit) for limit in within or [None] * len(texts)])
+
+    def count_areas(self, texts: Sequence[str]) -> np.ndarray:
+        """Where these texts are about. As `others`, it makes a text's mentions the same in any batch."""
+        from geostore.mentions.finder import Finder
+
+        return Finder(self.gazetteer, texts).count_areas()
+
+    @cached_property
+    def _example_counts(self) -> np.ndarray:
+        from geostore.mentions.resolution.expectations import count_points
+
+        points = self.fitted.examples.points
+        return count_points(self.gazetteer, points[:: len(points) // _COUNTED_EXAMPLES + 1])
 
     def explain(self, text: str, within: str | None = None) -> dict[str, Any]:
         """`words` and `places` with their spans in the text, and `similar` examples by key."""

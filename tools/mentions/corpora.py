@@ -98,7 +98,7 @@ def restyled(documents: list[Document], rng: np.random.Generator) -> Iterator[Do
         share = 3 if document.corpus in NEWS else 1 if document.language == language_number("en") else 0.25
         for _ in range(rng.poisson(share * (len(document.text) / 600 + len(document.marks) / 6))):
             piece = _piece(document, rng)
-            style = (str, str, str.lower, str.lower, str.upper, _as_headline, _with_small_places)[rng.integers(7)]
+            style = (str, str, str.lower, str.lower, str.upper, as_headline, _with_small_places)[rng.integers(7)]
             text = style(piece) if style is _with_small_places else style(piece.text)
             if len(text) == len(piece.text):
                 yield piece._replace(text=text, original=False)
@@ -121,7 +121,7 @@ def _piece(document: Document, rng: np.random.Generator) -> Document:
     return document._replace(text=piece if len(piece) == end - start else text[start:end], marks=moved)
 
 
-def _as_headline(text: str) -> str:
+def as_headline(text: str) -> str:
     return re.sub(r"(?<![\w'’])\w", lambda letter: letter[0].upper(), text)
 
 

@@ -8,7 +8,8 @@ from geostore.compiling import kernel
 from geostore.kernels import prefetch
 from geostore.mentions.roles import ROLES
 from geostore.mentions.tagging.features import IDENTITIES
-from geostore.mentions.tagging.scoring import WIDTH, SpanModel
+from geostore.mentions.tagging.scoring import SpanModel
+from geostore.mentions.tagging.vectors import WIDTH
 
 
 class Fitting(NamedTuple):

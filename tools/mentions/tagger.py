@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.gazetteer.gazetteer import Gazetteer
-from geostore.mentions.roles import ROLES
 from geostore.mentions.tagging import scoring
 from geostore.mentions.tagging.features import describe
 from geostore.mentions.tagging.inflections import Rules
@@ -40,8 +39,8 @@ def describe_folds(
     for number in range(FOLDS):
         lexicon = build_lexicon(words, uses, numbers != number)
         marked = mark_tokens([document for document in documents if document.fold == number])
-        spans, traits, languages = propose(marked.tokens, gazetteer.names, lexicon, rules, True)
-        features = describe(marked.tokens, traits, languages, spans, lexicon)
+        proposals = propose(marked.tokens, gazetteer.names, lexicon, rules, True)
+        spans, features = proposals.spans, describe(marked.tokens, proposals, gazetteer.names, lexicon)
         repeats = np.where(np.isin(marked.column("corpus"), NEWS) & marked.column("original"), _NEWS_REPEATS, 1)
         folds.append(Fold(marked, spans.copy(), features, allowed_roles(marked, spans), repeats[spans["text"]]))
     return folds, build_lexicon(words, uses, numbers >= 0)
@@ -59,17 +58,29 @@ def held_out_scores(folds: list[Fold], fitting: Fitting) -> list[np.ndarray]:
     return [scoring.score_locally(fold.features, models[i % _ROUNDS]) for i, fold in enumerate(folds)]
 
 
-def fit_text_model(folds: list[Fold], scores: list[np.ndarray], rng: np.random.Generator) -> Network:
-    inputs = np.vstack([scoring.echoes(f.marked.tokens, f.spans, own) for f, own in zip(folds, scores, strict=True)])
-    local, allowed = np.vstack(scores), as_columns(np.concatenate([fold.allowed for fold in folds]))
+def fit_correction(
+    inputs: np.ndarray,
+    scores: np.ndarray,
+    allowed: np.ndarray,
+    rows: np.ndarray,
+    schedule: Schedule,
+    rng: np.random.Generator,
+) -> Network:
+    """A network whose outputs, added to the log odds `scores`, make the `allowed` classes likeliest."""
 
-    def slope(rows: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        probabilities = scoring.softmax(local[rows] + outputs)
-        agreeing = probabilities * allowed[rows]
+    def slope(batch: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        probabilities = scoring.softmax(scores[batch] + outputs)
+        agreeing = probabilities * allowed[batch]
         return probabilities - agreeing / agreeing.sum(axis=1, keepdims=True)
 
+    return fit(random_network(inputs.shape[1], 16, scores.shape[1], rng), inputs, rows, slope, schedule, rng)
+
+
+def fit_text_model(folds: list[Fold], scores: list[np.ndarray], rng: np.random.Generator) -> Network:
+    inputs = np.vstack([scoring.echoes(f.marked.tokens, f.spans, own) for f, own in zip(folds, scores, strict=True)])
+    allowed = as_columns(np.concatenate([fold.allowed for fold in folds]))
     rows = np.arange(len(inputs)).repeat(np.concatenate([fold.repeats for fold in folds]) ** 2)
-    return fit(random_network(inputs.shape[1], 24, ROLES, rng), inputs, rows, slope, Schedule(4000, 512, 0.01, 0), rng)
+    return fit_correction(inputs, np.vstack(scores), allowed, rows, Schedule(4000, 512, 0.01, 0), rng)
 
 
 def fit_tagger(

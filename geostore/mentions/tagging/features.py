@@ -6,12 +6,16 @@ No feature depends on a place's number, so a tagger serves any gazetteer.
 import numpy as np
 
 from geostore.compiling import kernel, part
-from geostore.gazetteer.name_index import PRIMARY
-from geostore.gazetteer.records import OWN, TOWN
+from geostore.gazetteer.name_index import PRIMARY, Names
+from geostore.gazetteer.records import COUNTRY, OWN, TOWN
+from geostore.kernels import prefetch
+from geostore.mentions.qualifiers import qualifies
 from geostore.mentions.tagging import lexicon as lx
 from geostore.mentions.tagging.names import is_notable, profile_of
+from geostore.mentions.tagging.proposals import Proposals
 from geostore.text.hashing import join
 from geostore.text.tokens import (
+    AFTER_COMMA,
     CAPITAL,
     HANDLE,
     IN_HASHTAG,
@@ -25,7 +29,7 @@ from geostore.text.tokens import (
     Tokens,
 )
 
-FEATURES = 30
+FEATURES = 32
 IDENTITIES = 3  # the first features say which words these are, and training often hides them
 
 _SHAPE = CAPITAL | UPPER | UNCASED | UNSPACED | NUMBER | SINGLE | IN_HASHTAG | HANDLE
@@ -92,24 +96,33 @@ def _listing(entry: int) -> int:
 
 
 @part
-def _neighbour(spans: np.ndarray, s: int, step: int) -> int:
-    """The kind of the notable name that is at most a word away on this side, and how far it is."""
+def _neighbour(tokens: Tokens, names: Names, spans: np.ndarray, s: int, step: int) -> tuple[int, bool]:
+    """What the name at most a word away on this side is, and whether the later of the two holds the earlier."""
     span, other = spans[s], s + step
     while 0 <= other < len(spans) and spans[other].text == span.text:
-        apart = spans[other].first - span.last if step > 0 else span.first - spans[other].last
+        earlier, later = spans[min(s, other)], spans[max(s, other)]
+        apart = later.first - earlier.last
+        if apart > 2:
+            break
         if is_notable(spans[other].entry) and apart > 0:
             _, kind, form, prominence = profile_of(spans[other].entry)
-            return 0 if apart > 2 else apart << 8 | kind << 4 | (form == PRIMARY) << 1 | (prominence > 4.5)
+            holds = apart == 1 and earlier.entry >= 0 and later.entry >= 0
+            holds = holds and (profile_of(later.entry)[1] <= COUNTRY or tokens.flags[later.first] & AFTER_COMMA > 0)
+            holds = holds and qualifies(names, later.entry & 0x7FFFFFFF, earlier.entry & 0x7FFFFFFF)
+            return apart << 8 | kind << 4 | (form == PRIMARY) << 1 | (prominence > 4.5), holds
         other += step
-    return 0
+    return 0, False
 
 
 @kernel
-def describe(tokens: Tokens, traits: np.ndarray, languages: np.ndarray, spans: np.ndarray, lexicon: np.ndarray):  # type: ignore[no-untyped-def]
+def describe(tokens: Tokens, proposals: Proposals, names: Names, lexicon: np.ndarray) -> np.ndarray:
     """A row of FEATURES hashes for each span."""
+    spans, traits, languages = proposals
     rows, values = np.empty((len(spans), FEATURES), np.uint32), np.empty(FEATURES, np.int64)
     for s in range(len(spans)):
-        span = spans[s]
+        span, coming = spans[s], spans[min(s + 4, len(spans) - 1)]
+        prefetch(names.starts, max(coming.entry, 0) & 0x7FFFFFFF), lx.expect(lexicon, coming.key)
+        prefetch(names.areas, 3 * names.starts[max(spans[min(s + 2, len(spans) - 1)].entry, 0) & 0x7FFFFFFF])
         first, last, language = np.int64(span.first), np.int64(span.last), np.int64(languages[span.text])
         start, end = tokens.starts[span.text], tokens.starts[span.text + 1]
         shape, size = np.int64(tokens.flags[first] & _SHAPE), min(last - first, 3)
@@ -121,6 +134,8 @@ def describe(tokens: Tokens, traits: np.ndarray, languages: np.ndarray, spans: n
         opens = np.int64(tokens.flags[span.run_first] & OPENS_SENTENCE)
         joined_before = np.int64(tokens.flags[first] & JOINED)
         joined_after = np.int64(tokens.flags[last + 1] & JOINED) if last + 1 < end else 0
+        name_before, holds_it = _neighbour(tokens, names, spans, s, -1)
+        name_after, is_held = _neighbour(tokens, names, spans, s, 1)
 
         values[0] = np.int64(span.key) if listing or lx.use_of(whole) else 0
         values[1] = _word(tokens, traits, first, start, end) if size else 0
@@ -143,13 +158,15 @@ def describe(tokens: Tokens, traits: np.ndarray, languages: np.ndarray, spans: n
         values[20] = (language << 4 | case) << 1 | (listing > 0)
         values[21] = _word(tokens, traits, span.run_first if ahead else span.run_first - 1, start, end) * (ahead > 0)
         values[22] = _word(tokens, traits, span.run_last, start, end) * (behind > 0)
-        values[23] = _neighbour(spans, s, -1) << 13 | tokens.flags[first] & ~_SHAPE & 255
-        values[24] = _neighbour(spans, s, 1) << 21 | after * (after >> 9 == ord(","))
+        values[23] = name_before << 13 | tokens.flags[first] & ~_SHAPE & 255
+        values[24] = name_after << 21 | after * (after >> 9 == ord(","))
         values[25] = span.rule
         values[26] = _ending(tokens, last, 3)
         values[27] = min(tokens.spans[last, 1] - tokens.spans[first, 0], 12) << 12 | shape
         values[28] = (((listing - 1) >> 4) << 5 | language) << 2 | (ahead > 0) << 1 | (behind > 0)
         values[29] = (min(first - start, 2) << 2 | min(end - 1 - last, 2)) << 3 | min((end - start) // 4, 4)
+        values[30] = (name_after >> 4 << 1 | joined_after >> 5) * is_held
+        values[31] = ((listing - 1) >> 4 << 4 | (case & CAPITAL) << 1 | joined_before >> 5) * holds_it
         for f in range(FEATURES):
             rows[s, f] = np.uint64(_both(values[f], f)) >> np.uint64(32)
     return rows

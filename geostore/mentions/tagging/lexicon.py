@@ -68,12 +68,17 @@ def look_up(lexicon: np.ndarray, key: np.uint64) -> int:
     return traits & (1 << TRAIT_BITS) - 1
 
 
+@part
+def expect(lexicon: np.ndarray, key: np.uint64) -> None:
+    prefetch(lexicon, BUCKET * slot_of(key, len(lexicon) // BUCKET))
+
+
 @kernel
 def read_words(tokens: Tokens, lexicon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each token's traits, and each text's language."""
     traits, languages = np.empty(len(tokens.keys), np.int32), np.empty(len(tokens.starts) - 1, np.int32)
     for t in range(len(traits)):
-        prefetch(lexicon, BUCKET * slot_of(tokens.keys[min(t + _LOOK_AHEAD, len(traits) - 1)], len(lexicon) // BUCKET))
+        expect(lexicon, tokens.keys[min(t + _LOOK_AHEAD, len(traits) - 1)])
         traits[t] = look_up(lexicon, tokens.keys[t])
     votes = np.empty(LANGUAGE_COUNT, np.int32)
     for text in range(len(languages)):

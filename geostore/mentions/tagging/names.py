@@ -11,11 +11,11 @@ from geostore.mentions.tagging.inflections import Forms, Rules, list_forms
 from geostore.mentions.tagging.lexicon import is_ordinary
 from geostore.text.characters import Characters
 from geostore.text.hashing import find, join
-from geostore.text.tokens import AFTER_COMMA, CAPITAL, JOINED, SINGLE, UNCASED, UNSPACED, UPPER, Tokens
+from geostore.text.tokens import AFTER_COMMA, CAPITAL, IN_HASHTAG, JOINED, SINGLE, UNCASED, UNSPACED, UPPER, Tokens
 
 MOST_BEGINNINGS = 4  # of an inflected name of several words, that are followed at once
 
-_LEAST_PROMINENCE = 2.45  # under it are the nameless-sized places that make most words of a large gazetteer names
+_LEAST_PROMINENCE = 2.45  # a large gazetteer has so many places under this that most words are names
 _LONGEST_ABBREVIATION = 5  # bytes
 _INSIDE_NAMES = (ord("("), ord("/"))  # as in "Frankfurt (Oder)"
 _FORM_COSTS = np.array([0.0, 0.8, 1.7, 0.0])
@@ -104,7 +104,7 @@ def match_abbreviation(tokens: Tokens, traits: int, names: index.Names, t: int, 
         fits |= flags & AFTER_COMMA > 0 and tokens.flags[t - 1] & CAPITAL > 0
     else:
         fits = follows_name and flags & UNCASED > 0 and (closes or flags & AFTER_COMMA > 0)
-    if not fits and is_ordinary(traits):
+    if not fits and (is_ordinary(traits) or flags & (CAPITAL | IN_HASHTAG) == CAPITAL):
         return no_match(t)
     key = tokens.keys[t] ^ index.ABBREVIATION_KEY
     entry = find(names.table, key)

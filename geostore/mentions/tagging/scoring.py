@@ -8,11 +8,10 @@ from geostore.compiling import kernel
 from geostore.kernels import prefetch
 from geostore.mentions import roles
 from geostore.mentions.tagging.names import is_notable
+from geostore.mentions.tagging.vectors import WIDTH, add_row, rectified_dot
 from geostore.network import Network, apply, as_inputs, input_record
 from geostore.text.hashing import empty_table, number_keys
 from geostore.text.tokens import Tokens
-
-WIDTH = 32  # of a feature's vector
 
 ECHOES = input_record(
     "alone notable repeats lone_repeats sure_place elsewhere_place elsewhere_person elsewhere_organisation",
@@ -34,21 +33,16 @@ class SpanModel(NamedTuple):
 def score_locally(features: np.ndarray, model: SpanModel) -> np.ndarray:
     """The log odds of each role, by each span's own features."""
     scores, mask = np.empty((len(features), roles.ROLES), np.float32), np.uint32(len(model.vectors) - 1)
-    sums, vectors = np.empty(WIDTH, np.int16), model.vectors.reshape(-1)
+    sums = np.empty(WIDTH, np.int16)
     for s in range(len(features)):
         for j in range(WIDTH):
             sums[j] = 0
-        ahead = min(s + 2, len(features) - 1)
+        ahead = min(s + 3, len(features) - 1)
         for f in range(features.shape[1]):
-            prefetch(vectors, (features[ahead, f] & mask) * WIDTH)
-            at = np.uint64(features[s, f] & mask) * np.uint64(WIDTH)
-            for j in range(WIDTH):
-                sums[j] += vectors[at + np.uint64(j)]
+            prefetch(model.vectors, (features[ahead, f] & mask) * WIDTH)
+            add_row(sums, model.vectors, features[s, f] & mask)
         for role in range(roles.ROLES):
-            total = model.bias[role]
-            for j in range(WIDTH):
-                total += np.float32(max(sums[j], 0)) * model.weights[role, j]
-            scores[s, role] = total
+            scores[s, role] = model.bias[role] + rectified_dot(sums, model.weights, role)
     return scores
 
 

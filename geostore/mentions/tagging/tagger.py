@@ -57,9 +57,9 @@ def shipped_tagger() -> Tagger:
 def tag(tokens: Tokens, gazetteer: Gazetteer, unknown: bool = False, tagger: Tagger | None = None) -> Spans:
     """`unknown` adds the names that are in no gazetteer, which changes nothing for the others."""
     lexicon, rules, span_model, text_model = tagger or shipped_tagger()
-    spans, traits, languages = propose(tokens, gazetteer.names, lexicon, rules, unknown)
-    scores = score_locally(describe(tokens, traits, languages, spans, lexicon), span_model)
-    return spans_of(tokens, gazetteer, spans, score_in_text(tokens, spans, scores, text_model))
+    proposals = propose(tokens, gazetteer.names, lexicon, rules, unknown)
+    scores = score_locally(describe(tokens, proposals, gazetteer.names, lexicon), span_model)
+    return spans_of(tokens, gazetteer, proposals.spans, score_in_text(tokens, proposals.spans, scores, text_model))
 
 
 def spans_of(tokens: Tokens, gazetteer: Gazetteer, proposed: np.ndarray, probabilities: np.ndarray) -> Spans:
