@@ -24,7 +24,7 @@ def own_home(tmp_path, monkeypatch):
 @pytest.fixture
 def other_release(tmp_path):
     """A folder from which `python -m geostore` runs a changed copy of the code."""
-    for package in ("geostore", "workers"):
+    for package in ("geostore", "workers", "alembic"):
         shutil.copytree(config.INSTALL_ROOT / package, tmp_path / "release" / package)
     return tmp_path / "release"
 

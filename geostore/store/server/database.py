@@ -23,6 +23,15 @@ Rows = Iterable[Sequence[Any]]
 WORK_CHANNEL = "geostore_work"
 RESULTS_CHANNEL = "geostore_results"
 
+# Keepalives end a wait on a link that has been cut, which the operating system would let last for two hours.
+_DEFAULTS = {
+    "application_name": "geostore",
+    "connect_timeout": 10,
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "keepalives_count": 3,
+}
+
 # An expression that puts PostGIS on the search path for the rest of a transaction, in whichever schema it is.
 USE_POSTGIS = """set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), (
     SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'postgis')), true)"""
@@ -34,7 +43,7 @@ class NotFoundError(InputError):
 
 def connect(url: str) -> Connection:
     """A connection that keeps no state between transactions, so that PgBouncer can pool it."""
-    settings: dict[str, Any] = {"connect_timeout": 10, "application_name": "geostore", **_parse(url)}
+    settings: dict[str, Any] = {**_DEFAULTS, **_parse(url)}
     settings["client_encoding"] = "utf8"
     connection = psycopg.connect(**settings, autocommit=True, prepare_threshold=None)
     use_standard_settings(connection)
