@@ -33,6 +33,7 @@ def prepare(client: Client) -> None:
     client.ping()
     warm_up()
     client.locate("Lisbon", explain=True, in_process=True)
+    client.session.close()  # the routes' threads take theirs from the pool
     # A full collection over all that the imports made would stall a request for a tenth of a second.
     gc.collect()
     gc.freeze()

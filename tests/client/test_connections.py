@@ -26,13 +26,14 @@ def test_a_roles_styles_change_nothing(idle):
         assert value(client.connection, "SELECT created_at FROM geostore.collections").year > 2000
 
 
-@pytest.mark.parametrize("keeps_one", [False, True])
-def test_a_connection_that_the_server_ended_while_idle_is_replaced(idle, keeps_one):
-    assert idle.connection if keeps_one else idle.status()
-    with connect(idle.url) as other:
-        for use in (idle.status, lambda: idle.connection.execute("SELECT")):
+@pytest.mark.parametrize("is_pooled", [False, True])
+def test_a_connection_that_the_server_ended_while_idle_is_replaced(idle, is_pooled):
+    with connect(idle.url) as other, ThreadPoolExecutor(1) as thread:
+        call = (lambda use: thread.submit(use).result()) if is_pooled else (lambda use: use())
+        call(idle.status)
+        for use in (idle.status, lambda: idle.connection.execute("SELECT"), idle.status):
             assert value(other, f"SELECT bool_and(pg_terminate_backend(pid, 10000)) {OTHERS}")
-            assert use()
+            assert call(use)
 
 
 def test_calls_join_the_users_transaction(idle):

@@ -116,6 +116,9 @@ def extent(connection: Connection, collection: str, wanted: Filter) -> list[floa
 
 
 def tile(connection: Connection, collection: str, wanted: Filter, z: int, x: int, y: int) -> bytes:
+    if wanted._replace(max_radius_km=None) == Filter():  # most tiles, and there is nothing to compose
+        query = "SELECT geostore.tile(%s, %s::integer, %s::integer, %s::integer, %s)"
+        return value(connection, query, [collection, z, x, y, wanted.max_radius_km]) or b""
     query = "SELECT geostore.tile_where(%s, %s::integer, %s::integer, %s::integer)"
     with _matching(connection, collection, wanted) as condition:
         return value(connection, query, [selection.as_sql(connection, condition), z, x, y]) or b""

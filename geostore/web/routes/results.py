@@ -41,7 +41,8 @@ class Selected(InCollection):
     @classmethod
     def _check_alone(cls, given: str | None, about: ValidationInfo) -> str | None:
         """One at a time, so that a refusal names its field."""
-        checks.named_filters({"box": _box(given)} if about.field_name == "bbox" else {str(about.field_name): given})
+        if given is not None:
+            checks.named_filters({"box": _box(given)} if about.field_name == "bbox" else {str(about.field_name): given})
         return given
 
     @model_validator(mode="after")
@@ -52,10 +53,8 @@ class Selected(InCollection):
         return self
 
     def as_filter(self) -> Filter:
-        near = None if self.lat is None else (self.lat, self.lon, self.distance_km)
-        return checks.named_filters(
-            self.model_dump(include=set(Filter._fields)) | {"box": _box(self.bbox), "near": near}
-        )
+        near: Any = None if self.lat is None else (self.lat, self.lon, self.distance_km)
+        return Filter(_box(self.bbox), near, **self.model_dump(include=set(Filter._fields)))
 
 
 class Page(Selected):
