@@ -107,6 +107,18 @@ cell_memberships = _view(
     cell=BigInteger,
     geom=_POINT,
 )
+areas = _view(
+    "areas",
+    key=Integer,
+    kind=Text,
+    name=Text,
+    iso_code=Text,
+    geonames_id=Integer,
+    region=Text,
+    country=Text,
+    country_name=Text,
+    geom=_POLYGONS,
+)
 queue = _view(
     "queue",
     key=BigInteger,
@@ -196,6 +208,19 @@ collections = _table(
     keep_versions=Integer,
     refresh_after_retraining=Boolean,
     created_at=_TIME,
+)
+area_outlines = _table(
+    "area_outlines",
+    "key",
+    key=Integer,
+    kind=Text,
+    name=Text,
+    iso_code=Text,
+    geonames_id=Integer,
+    region=Text,
+    country=Text,
+    country_name=Text,
+    geom=_POLYGONS,
 )
 own_places = _table(
     "own_places", "", collection_id=Integer, source=Integer, name=Text, lat=Double, lon=Double, population=Double
@@ -322,6 +347,7 @@ locations = _table(
     max_radius_km=Double,
     geom=_POINT,
     source=Text,
+    is_given_named=Boolean,
     place=Text,
     region=Text,
     country=Text,

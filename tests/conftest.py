@@ -40,12 +40,12 @@ def servers(home):
 
 @pytest.fixture(scope="session")
 def new_database(servers):
-    """Makes an empty database on the shared server, and returns its URL."""
+    """Makes a database on the shared server, empty or a copy of another, and returns its URL."""
 
-    def create():
+    def create(template="template1"):
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(servers[0], autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return servers[0].replace("/geostore?", f"/{name}?")
 
     return create

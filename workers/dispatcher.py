@@ -13,7 +13,7 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from geostore.compiling import kernels_ready
 from geostore.errors import GeostoreError
-from geostore.jobs import gazetteer, sweeping
+from geostore.jobs import gazetteer, naming, sweeping
 from geostore.jobs.training import renewal
 from geostore.store.documents import watches
 from geostore.store.models import trainings
@@ -136,9 +136,13 @@ class Dispatcher:
         self._stopped.wait()
 
     def _follow_tables(self, connection: Connection) -> None:
-        """Carry changes in watched tables to their documents. The database does the work, so it needs no task."""
+        """Carry changes in watched tables to their documents, and name given positions.
+
+        The database does nearly all the work, so neither needs a task.
+        """
+        given = naming.BackgroundNaming()
         while not self.stopping.is_set():
-            if not watches.step(connection):
+            if not any([watches.step(connection), self.ready.is_set() and given.step(connection)]):
                 self.stopping.wait(_TABLES_POLL_S)
         self._stopped.wait()
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, get_args
 from geostore.client import checks
 from geostore.client.session import Session
 from geostore.errors import InputError
+from geostore.jobs import naming
 from geostore.store import collections
 from geostore.store.documents import text_index
 from geostore.store.results import browsing, dates
@@ -45,6 +46,7 @@ class Browse:
         chosen, last = None if ids is None else checks.ids(ids), None
         while found := self._read(browsing.in_order_of_id, name, wanted, chosen, last, _PAGE_ROWS):
             last = dict(found[-1])
+            naming.fill_in(found)
             for result in found:
                 del result["key"]
             yield from found
@@ -65,6 +67,9 @@ class Browse:
         """For each group of results, its labels and its `count`."""
         if by not in get_args(Grouping):
             raise InputError(f"Results cannot be counted by {by!r}: choose from {', '.join(get_args(Grouping))}.")
+        if by in naming.FIELDS:
+            with self._session.connected() as connection:
+                naming.catch_up(connection)
         return self._read(browsing.counts, collection, wanted, by)
 
     def extent(self, collection: str, wanted: Filter = _EVERYTHING) -> list[float] | None:
@@ -76,7 +81,9 @@ class Browse:
     def whole(self, key: int) -> Result | None:
         """One result, with its text."""
         with self._session.connected() as connection:
-            return browsing.whole(connection, key)
+            result = browsing.whole(connection, key)
+        naming.fill_in([result] if result else [])
+        return result
 
     def circle(self, lat: float, lon: float, radius_km: float) -> dict[str, Any]:
         """As GeoJSON that is valid across the antimeridian and at the poles."""
@@ -85,4 +92,6 @@ class Browse:
 
     def _read(self, query: Callable[..., T], collection: str, wanted: Filter, *arguments: Any) -> T:
         with self._session.connected() as connection:
+            if wanted.area:
+                naming.catch_up(connection)
             return query(connection, collection, checks.export_filter(wanted), *arguments)

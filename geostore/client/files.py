@@ -141,9 +141,12 @@ class FileMethods:
 
         The filters are the fields of `geostore.client.Filter`.
         """
-        from geostore.jobs import exporting
+        from geostore.jobs import exporting, naming
 
         wanted = checks.named_filters(filters)
+        if wanted.area:
+            with self.session.connected() as connection:
+                naming.catch_up(connection)
         with self.session.connected() as connection, snapshot(connection):
             found = self.check_export(collection, path)
             return self._write(path, *exporting.of_collection(connection, found, wanted))

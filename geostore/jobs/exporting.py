@@ -9,6 +9,7 @@ import numpy as np
 from geostore.errors import InputError
 from geostore.files.rows import OutputRow
 from geostore.files.values import as_labels, as_text
+from geostore.jobs import naming
 from geostore.jobs.loading import original_values
 from geostore.jobs.loading.report import Load
 from geostore.store.collections import Collection
@@ -32,7 +33,7 @@ def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
             for keys, loose in sources.pages(connection, source_id):
-                stored = exports.read(connection, keys)
+                stored = _read(connection, keys)
                 yield [
                     _loose_row(columns, own_columns, loose[slot], stored.get(key))
                     if slot in loose
@@ -70,7 +71,7 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
             for keys, loose in sources.pages(connection, source_id):
-                stored = exports.read(connection, remaining.take(keys))
+                stored = _read(connection, remaining.take(keys))
                 rows = {slot: _row(columns, stored[key]) for slot, key in enumerate(keys) if key in stored}
                 for slot, row in loose.items() if wanted == results.Filter() else ():
                     rejected = _loose_row(columns, own_columns, row, None)
@@ -80,7 +81,7 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
                 yield [rows[slot] for slot in sorted(rows)]
         rest = remaining.rest()
         for start in range(0, len(rest), _BATCH_ROWS):
-            stored = exports.read(connection, rest[start : start + _BATCH_ROWS].tolist())
+            stored = _read(connection, rest[start : start + _BATCH_ROWS].tolist())
             yield [_row(columns, stored[key]) for key in sorted(stored)]
 
     return columns, batches()
@@ -104,6 +105,15 @@ class _KeySet:
 
     def rest(self) -> np.ndarray:
         return self._keys[self._is_left]
+
+
+def _read(connection: Connection, keys: Sequence[int]) -> dict[int, Stored]:
+    """With names for the given positions that no worker has named yet."""
+    stored = exports.read(connection, keys)
+    if unnamed := [row for row in stored.values() if row.source == "given" and not (row.country or row.place)]:
+        for row, place, county, region, country in zip(unnamed, *naming.names_of(unnamed), strict=True):
+            stored[row.key] = row._replace(place=place, county=county, region=region, country=country)
+    return stored
 
 
 def _all_columns(connection: Connection, source_ids: Sequence[int]) -> list[str]:

@@ -22,7 +22,7 @@ from geostore.store.server.schema.inventory import SchemaObject
 
 _SIGNATURE = b"PGDMP"
 # These describe one running system, or are derived from others. Every other table is carried.
-_NOT_CARRIED = ("workers", "leases", "requests", "finished_batches", "lookup_*")
+_NOT_CARRIED = ("workers", "leases", "requests", "finished_batches", "area_outlines", "lookup_*")
 
 _LISTED_ROWS = re.compile(r" TABLE DATA geostore (\w+) ")
 _LISTED_SEQUENCE = re.compile(r" SEQUENCE SET geostore (\w+) ")

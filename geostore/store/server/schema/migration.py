@@ -13,7 +13,7 @@ from geostore import config
 from geostore.errors import GeostoreError
 from geostore.store.server import schema
 from geostore.store.server.database import Connection, value
-from geostore.store.server.schema import definitions, grants, inventory, scripts
+from geostore.store.server.schema import areas, definitions, grants, inventory, scripts
 
 MigrateTables = Callable[[str], None]  # to a revision
 
@@ -63,6 +63,7 @@ def without_definitions(connection: Connection) -> Iterator[list[inventory.Schem
     noted = grants.note(connection, ours)
     in_use = _lock_and_remove(connection, ours)
     yield [each for each in ours if each.kind not in definitions.KINDS]
+    areas.fill(connection)
     definitions.apply(connection, in_use)
     inventory.record(connection, scripts.version(schema.REVISION), users_own)
     grants.give_again(connection, noted, inventory.objects(connection))

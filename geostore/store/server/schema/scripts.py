@@ -15,5 +15,6 @@ def definitions() -> list[str]:
 
 @cache
 def version(revision: str) -> str:
-    """The tables' revision with a hash of the definitions, so that any edit to them reaches every store."""
-    return f"{revision}-{hashlib.sha256(''.join(definitions()).encode()).hexdigest()[:12]}"
+    """The tables' revision with a hash of the definitions and the outlines, so that any edit reaches every store."""
+    outline_sizes = [str(path.stat().st_size) for path in sorted(_PACKAGE.glob("gazetteer/data/outlines.*"))]
+    return f"{revision}-{hashlib.sha256(''.join(definitions() + outline_sizes).encode()).hexdigest()[:12]}"
