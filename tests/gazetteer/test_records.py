@@ -33,6 +33,11 @@ def described(place):
         ("Lombardia", ("Lombardy", "region", "Lombardy", "IT")),
         ("Frankfurt", ("Frankfurt am Main", "town", "Hesse", "DE")),
         ("Bombay", ("Mumbai", "town", "Maharashtra", "IN")),
+        ("Tunis", ("Tunis", "town", "Tunis", "TN")),
+        ("America", ("US", "country", None, "US")),
+        ("Syrians", ("SY", "country", None, "SY")),
+        ("Welsh", ("Wales", "region", "Wales", "GB")),
+        ("Sahara Desert", ("Sahara", "desert", None, None)),
         ("Zaire", ("CD", "country", None, "CD")),
         ("St Brieuc", ("Saint-Brieuc", "town", "Brittany", "FR")),
         ("Saint Albans", ("St Albans", "town", "England", "GB")),
@@ -54,8 +59,8 @@ def test_a_name_leads_to_its_usual_place_with_english_labels(name, expected):
     assert described(likeliest(name)) == expected
 
 
-@pytest.mark.parametrize(("name", "label"), [("Ont.", "Ontario"), ("Qld", "Queensland"), ("Nebr", "Nebraska")])
-def test_regions_have_their_abbreviations(name, label):
+@pytest.mark.parametrize(("name", "label"), [("Ont.", "Ontario"), ("Qld", "Queensland"), ("NYC", "New York City")])
+def test_places_have_their_abbreviations(name, label):
     assert described(likeliest(name, ABBREVIATION_KEY))[0] == label
 
 

@@ -34,6 +34,7 @@ def main(folder: Path) -> None:
     found = Reconciliation(features(folder, "admin_1_states_provinces_lakes"), subdivisions, towns, codes)
     areas.fill_lakes(found.units, drawn_countries, set(countries))
     labels, names = areas.labels_and_names(found, folder)
+    areas.merge_namesakes(found, labels)
     labels |= {code: country_name(code) for code in countries}
     largest = {each["iso_a2_eh"]: each for each in sorted(drawn_countries, key=lambda each: each["shape"].area)}
     names |= {code: translations(largest[code]) for code in countries if code in largest}

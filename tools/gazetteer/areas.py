@@ -75,15 +75,29 @@ def labels_and_names(found: Reconciliation, folder: Path) -> tuple[dict[str, str
     by_size = sorted(found.units, key=lambda unit: unit.feature["shape"].area)
     units = {unit.same_as: unit for unit in by_size if unit.same_as}.values()
     uses = Counter((unit.country, unit.feature["name_en"]) for unit in units)
+    called = defaultdict(set)
+    for area in found.areas.values():
+        called[area.country, area.level, area.name].add(area.key)
     for unit in units:
         area, feature, english = found.areas[unit.same_as], unit.feature, unit.feature["name_en"]
         attested = distinct([feature["name"], feature["gn_name"], *(feature["name_alt"] or "").split("|")])
         witnesses = [*attested, area.name, *area.aliases, labels.get(area.key, "")]
         is_own = bool(english) and uses[unit.country, english] == 1
+        if not called[area.country, area.level, english] <= {area.key}:
+            continue  # it is drawn under its neighbour's name
         if is_own and get_close_matches(english, witnesses, cutoff=_ALIKE):
             labels[area.key] = _TITLE.sub("", english)
         names[area.key] += [feature["name"], *(translations(feature) if is_own else ())]
     return labels, {key: distinct(each) for key, each in names.items()}
+
+
+def merge_namesakes(found: Reconciliation, labels: dict[str, str]) -> None:
+    """Results tell regions apart by country and name, so a town that is drawn apart from its region joins it."""
+    keys: dict[tuple[str, str], str] = {}
+    for unit in sorted(found.units, key=lambda unit: -unit.feature["shape"].area):
+        if unit.region:
+            label = labels.get(unit.region, found.areas[unit.region].name)
+            unit.region = keys.setdefault((unit.country, label), unit.region)
 
 
 def abbreviations(units: list[Unit], countries: frozenset[str]) -> dict[str, str]:

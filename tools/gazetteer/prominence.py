@@ -60,25 +60,30 @@ def main(folder: Path) -> None:
     print(weights)
 
 
+def annotated(folder: Path) -> Iterator[tuple[int, float, list[dict]]]:
+    """Each training article's number in its corpus, its weight, and its toponyms that have a position."""
+    for corpus, weight in _CORPORA.items():
+        lines = gzip.decompress((folder / f"{corpus}.train.jsonl.gz").read_bytes()).splitlines()
+        for article, line in enumerate(lines):
+            yield article, weight, [each for each in orjson.loads(line)["toponyms"] if each["lat"] is not None]
+
+
 def _mentions(folder: Path, places: Places, names: Names) -> Iterator[Mention]:
     """Each place once an article: the one with the annotated id, or else the likeliest at the annotated point."""
-    for corpus, weight in _CORPORA.items():
-        for article, line in enumerate(
-            gzip.decompress((folder / f"{corpus}.train.jsonl.gz").read_bytes()).splitlines()
-        ):
-            located, seen = [each for each in orjson.loads(line)["toponyms"] if each["lat"] is not None], set()
-            numbers = find_all(names.table, phrase_keys([each["name"] for each in located]))
-            for toponym, number in zip(located, numbers.tolist(), strict=True):
-                entries = np.arange(names.starts[number], names.starts[number + 1]) if number >= 0 else np.empty(0, int)
-                meant = names.places[entries]
-                fits = places.geonames_ids[meant] == int(toponym["geonames_id"] or -1)
-                if not fits.any():
-                    away_km = arc_km(places.points[meant], unit_vectors(toponym["lat"], toponym["lon"]))
-                    fits = away_km < _SAME_PLACE_KM + places.extent_km[meant] / 2
-                    fits &= (away_km < _SAME_PLACE_KM) & (places.kinds[meant] == TOWN) if (away_km < 2).any() else True
-                if fits.any() and (place := int(meant[fits.argmax()])) not in seen:
-                    seen.add(place)
-                    yield Mention(article, weight, place, entries)
+    for article, weight, located in annotated(folder):
+        seen = set()
+        numbers = find_all(names.table, phrase_keys([each["name"] for each in located]))
+        for toponym, number in zip(located, numbers.tolist(), strict=True):
+            entries = np.arange(names.starts[number], names.starts[number + 1]) if number >= 0 else np.empty(0, int)
+            meant = names.places[entries]
+            fits = places.geonames_ids[meant] == int(toponym["geonames_id"] or -1)
+            if not fits.any():
+                away_km = arc_km(places.points[meant], unit_vectors(toponym["lat"], toponym["lon"]))
+                fits = away_km < _SAME_PLACE_KM + places.extent_km[meant] / 2
+                fits &= (away_km < _SAME_PLACE_KM) & (places.kinds[meant] == TOWN) if (away_km < 2).any() else True
+            if fits.any() and (place := int(meant[fits.argmax()])) not in seen:
+                seen.add(place)
+                yield Mention(article, weight, place, entries)
 
 
 def _fit(matrix: np.ndarray, places: Places, mentions: list[Mention]) -> np.ndarray:

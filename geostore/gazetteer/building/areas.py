@@ -7,7 +7,6 @@ Earth, and the words for countries' people from countryinfo.
 import gettext
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,9 @@ import countryinfo
 import pycountry
 
 from geostore.gazetteer import spellings
-from geostore.gazetteer.building import sources
+from geostore.gazetteer.building import bynames, sources
 from geostore.gazetteer.building.catalogue import Catalogue
-from geostore.gazetteer.name_index import ABBREVIATED, ALTERNATE, DERIVED, PRIMARY
+from geostore.gazetteer.name_index import ALTERNATE, DERIVED, PRIMARY
 from geostore.gazetteer.records import CONTINENT, COUNTRY, COUNTY, NOWHERE, REGION
 
 _LANGUAGES = (
@@ -26,13 +25,15 @@ _LANGUAGES = (
     "ar fa he hi bn th zh zh_Hant ja ko"
 )
 _SOUTH_AMERICA = "AR BO BR CL CO EC FK GF GY PE PY SR UY VE"
-_REGION_ENDINGS = spellings.TOWN_ENDINGS + " ese ische ischen ano ana ense"
+_REGION_ENDINGS = spellings.TOWN_ENDINGS + " ns ans ians ers ese ische ischen ano ana ense"
 
 
-def add_countries(catalogue: Catalogue, shipped: dict[str, Any]) -> dict[int, list[int]]:
-    """Returns the countries of each continent."""
+def add_countries(catalogue: Catalogue, shipped: dict[str, Any], cities: set[str]) -> dict[int, list[int]]:
+    """Returns the countries of each continent. `cities` has the names of large towns."""
     locales = [babel.Locale.parse(language) for language in _LANGUAGES.split()]
-    facts: dict[str, Any] = {c.info().get("ISO", {}).get("alpha2"): c.info() for c in countryinfo.all_countries()}
+    facts: dict[str, Any] = {}
+    for each in countryinfo.all_countries():  # Wales follows the United Kingdom, under the same code
+        facts.setdefault(each.info().get("ISO", {}).get("alpha2"), each.info())
     members = defaultdict(list)
     for country in sources.countries():
         if country.historic:
@@ -41,22 +42,27 @@ def add_countries(catalogue: Catalogue, shipped: dict[str, Any]) -> dict[int, li
         place = catalogue.numbers[code] = catalogue.add(code, COUNTRY, geonames_id=country.geonames_id or 0)
         names = [country.name, country.official_name, country.common_name, shipped["labels"][code]]
         catalogue.name_in_full_and_short(place, PRIMARY, filter(None, names))
-        catalogue.name(place, PRIMARY, shipped["names"].get(code, ()))
-        catalogue.name(place, ALTERNATE, (alias for alias in country.aliases if len(alias) > 3))
-        _name_in_languages(catalogue, place, code, locales)
-        _abbreviate(catalogue, place, spellings.COUNTRY_ABBREVIATIONS.get(code, ()), with_periods=True)
-        catalogue.name(place, DERIVED, re.split("[,/]", facts.get(code, {}).get("demonym") or ""))
+        people = re.findall(r"[^,/ ][^,/]*", facts.get(code, {}).get("demonym") or "")
+        bynames.add_people(catalogue, place, people)
+        bynames.add_listed(catalogue, place, code)
+        aliases = (alias for alias in country.aliases if alias not in people + bynames.listed("people", code))
+        catalogue.name(place, ALTERNATE, (alias for alias in aliases if len(alias) > 3))
+        for name in (*shipped["names"].get(code, ()), *_translate(catalogue, place, code, locales)):
+            catalogue.name(place, ALTERNATE if name in cities else PRIMARY, [name])  # "Tunis" is Tunisia in Serbian
+        bynames.add_abbreviations(catalogue, place, spellings.COUNTRY_ABBREVIATIONS.get(code, ()), with_periods=True)
         for region in country.macroregions:
             members[region.code].append(place)
     _add_former_names(catalogue)
     members["005"] = [catalogue.numbers[code] for code in _SOUTH_AMERICA.split()]
     members["003"] = [place for place in members["019"] if place not in members["005"]]
     ids = {each["name"]: each["geonameId"] for each in sources.geonames_table("continents").values()}
+    ids = shipped["geonames_ids"] | ids
     continents = {}
     for code, inside in members.items():
         label = locales[0].territories[code]
         place = catalogue.add(label, CONTINENT, geonames_id=ids.get(label, 0))
-        _name_in_languages(catalogue, place, code, locales)
+        catalogue.name(place, PRIMARY, _translate(catalogue, place, code, locales))
+        bynames.add_listed(catalogue, place, code)
         continents[place] = inside
     return continents
 
@@ -68,19 +74,11 @@ def _add_former_names(catalogue: Catalogue) -> None:
             catalogue.name(successor, ALTERNATE, [spellings.unqualified(former.name)])
 
 
-def _name_in_languages(catalogue: Catalogue, place: int, code: str, locales: list[babel.Locale]) -> None:
-    for locale in locales:
-        if name := locale.territories.get(code):
-            catalogue.name(place, PRIMARY, [name])
-            catalogue.name(place, DERIVED, spellings.derived_in(locale.language, name))
-
-
-def _abbreviate(catalogue: Catalogue, place: int, forms: Iterable[str | None], with_periods: bool) -> None:
-    """One of several parts, such as "W.Va.", cannot be mistaken for a word, so it is an ordinary name."""
-    for form in filter(None, forms):
-        catalogue.name(place, PRIMARY if "." in form.rstrip(".") else ABBREVIATED, [form])
-        if with_periods and form.isalpha() and form.isupper():
-            catalogue.name(place, PRIMARY, [".".join(form)])
+def _translate(catalogue: Catalogue, place: int, code: str, locales: list[babel.Locale]) -> list[str]:
+    """Returns its names in other languages, and adds the adjectives that derive from them."""
+    names = [(locale.language, locale.territories[code]) for locale in locales if code in locale.territories]
+    catalogue.name(place, DERIVED, (each for language, name in names for each in spellings.derived_in(language, name)))
+    return [name for _, name in names]
 
 
 def add_subdivisions(catalogue: Catalogue, subdivisions: list[sources.Subdivision], shipped: dict[str, Any]) -> None:
@@ -107,13 +105,15 @@ def add_subdivisions(catalogue: Catalogue, subdivisions: list[sources.Subdivisio
         catalogue.name(place, PRIMARY, sorted(names) if area.level == 1 else ())
         catalogue.name(place, ALTERNATE, sorted(name for name in names | plain if len(name) > 2 or not name.isascii()))
         catalogue.name(place, ALTERNATE, [short for name in area.aliases for short in spellings.abbreviated(name)])
+        if area.level == 1:
+            bynames.add_listed(catalogue, place, area.iso_code)
         if kind == REGION:
             for name in sorted({spellings.bare(name, generic) for name in (area.name, label, *area.aliases)}):
                 catalogue.name(place, DERIVED, spellings.derived(name, _REGION_ENDINGS))
         if kind == REGION and area.iso_code and area.country in spellings.COUNTRIES_THAT_ABBREVIATE:
             usual = spellings.PRESS_ABBREVIATIONS.get(area.iso_code), shipped["abbreviations"].get(area.key)
             forms = area.iso_code.partition("-")[2], *usual, *spellings.OLDER_ABBREVIATIONS.get(area.iso_code, ())
-            _abbreviate(catalogue, place, forms, with_periods=" " in area.name)
+            bynames.add_abbreviations(catalogue, place, forms, with_periods=" " in area.name)
 
 
 def _iso_translations() -> dict[str, set[str]]:

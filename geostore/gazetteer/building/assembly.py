@@ -10,10 +10,10 @@ from geostore.gazetteer import name_index, records, spellings
 from geostore.gazetteer.borders import WIDEST_CITY_KM, BorderFacts, Borders
 from geostore.gazetteer.building import areas, placing, sources
 from geostore.gazetteer.building.catalogue import Catalogue
-from geostore.gazetteer.building.landforms import landforms
+from geostore.gazetteer.building.landforms import add_landform, landforms
 from geostore.gazetteer.building.measuring import Measures, measure
 from geostore.gazetteer.building.prominence import prominence
-from geostore.gazetteer.building.towns import Towns, add_towns
+from geostore.gazetteer.building.towns import PROMINENT_PEOPLE, Towns, add_towns
 from geostore.gazetteer.geometry import index_points
 from geostore.gazetteer.records import COUNTRY, COUNTY, LANDFORM, NOWHERE, REGION, TOWN, Places
 from geostore.grids.sphere import EARTH_KM, normalised, unit_vectors
@@ -52,14 +52,15 @@ def build_gazetteer() -> dict[str, np.ndarray]:
 
 def gather_places() -> Unranked:
     catalogue, shipped, subdivisions = Catalogue(), sources.shipped_places(), sources.subdivisions()
-    continents = areas.add_countries(catalogue, shipped)
+    listed_towns = sources.towns(subdivisions)
+    cities = {town.name for town in listed_towns if town.population >= PROMINENT_PEOPLE}
+    continents = areas.add_countries(catalogue, shipped, cities)
     areas.add_subdivisions(catalogue, subdivisions, shipped)
     first_landform, found = len(catalogue.labels), landforms(shipped)
     for landform in found:
-        place = catalogue.add(landform.names[0], LANDFORM, type=landform.type)
-        catalogue.name_in_full_and_short(place, name_index.PRIMARY, landform.names)
+        add_landform(catalogue, landform, shipped["geonames_ids"].get(landform.names[0], 0))
     area_count = len(catalogue.labels)
-    towns = add_towns(catalogue, sources.towns(subdivisions), shipped)
+    towns = add_towns(catalogue, listed_towns, shipped)
 
     kinds, listed = np.array(catalogue.kinds, np.uint8), np.array(catalogue.areas, np.int32)
     count, layers = len(kinds), placing.index_outlines(catalogue, area_count)

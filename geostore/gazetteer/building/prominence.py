@@ -29,8 +29,8 @@ def features(places: Places, towns: Towns) -> dict[str, np.ndarray]:
         "largest in its region": is_town & (places.seats[places.areas[:, REGION]] == numbers),
         "largest in its county": is_town & (places.seats[places.areas[:, COUNTY]] == numbers),
         "county": kinds == COUNTY,
-        "region": kinds == REGION,
-        "country": (kinds == COUNTRY) | (kinds == CONTINENT),
+        "region": (kinds == REGION) | (kinds == CONTINENT),
+        "country": kinds == COUNTRY,
     }
 
 

@@ -96,8 +96,9 @@ def geonames_table(name: str) -> dict[str, Any]:
 
 
 def shipped_places() -> dict[str, Any]:
-    """What `tools.gazetteer` derived from Natural Earth and the US Census."""
-    return orjson.loads(gzip.decompress((DATA / "places.json.gz").read_bytes()))
+    """The tables that `tools.gazetteer` derived."""
+    places = orjson.loads(gzip.decompress((DATA / "places.json.gz").read_bytes()))
+    return places | {"geonames_ids": orjson.loads((DATA / "geonames_ids.json").read_bytes())}
 
 
 def _country_codes() -> dict[str, str]:

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geostore.gazetteer import spellings
-from geostore.gazetteer.building import sources
+from geostore.gazetteer.building import bynames, sources
 from geostore.gazetteer.building.catalogue import Catalogue
 from geostore.gazetteer.name_index import ALTERNATE, DERIVED, PRIMARY
 from geostore.gazetteer.records import COUNTY, NOWHERE, TOWN, UNCOUNTED_PEOPLE
 from geostore.grids.sphere import unit_vectors
 
 _WELL_KNOWN_PEOPLE = 20_000  # a town this large is called by the first part of a long name
-_PROMINENT_PEOPLE = 100_000  # and one this large gets inflected names
+PROMINENT_PEOPLE = 100_000  # and one this large gets inflected names
 _LABELLED_PEOPLE = 45_000  # a smaller town is a namesake of the one that has an English name
 _METROPOLIS_PEOPLE = 5_000_000
 _TOWNSHIP_EXTENT_KM = 5.5  # most are squares of six miles a side
@@ -70,7 +70,8 @@ def _name(catalogue: Catalogue, place: int, town: sources.Town, label: str, othe
     names += filter(spellings.is_transcription, foreign)
     if town.population >= _WELL_KNOWN_PEOPLE:
         others.append(spellings.first_part(town.name))
-    if town.population >= _PROMINENT_PEOPLE:
+    if town.population >= PROMINENT_PEOPLE:
+        bynames.add_listed(catalogue, place, f"{town.country} {town.name}")
         catalogue.name(place, DERIVED, spellings.derived(label, spellings.TOWN_ENDINGS))
         names += (case for name in foreign for case in spellings.in_other_cases(name))
     catalogue.name(place, PRIMARY, names)
