@@ -23,7 +23,7 @@ _OPTIONS = [
     click.option("--axes", type=click.Choice(["lat,lon", "lon,lat"]), help="The order within that one column."),
     click.option("--crs", metavar="CRS", help="The coordinate system of the positions, such as EPSG:25832."),
     _column("--uncertainty", "How far off each position may be, in km unless the column says metres."),
-    _column("--within-column", "Each row's own country or region, which confines its answer."),
+    _column("--within-column", "One column that confines each row, in place of its area columns, or 'none'."),
     click.option("--columns", metavar="A,B", multiple=True, help="Store and export only these columns, and the id."),
     _column("--group-by", "Join the rows that share this value, such as an author's posts, into one document."),
     click.option("--include-withheld", is_flag=True, help="Use Darwin Core rows marked as withheld or generalised."),

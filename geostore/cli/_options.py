@@ -49,6 +49,9 @@ output = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 no_wait = click.option("--no-wait", is_flag=True, help="Leave the work to the workers and return.")
+darwin_core = click.option(
+    "--darwin-core", is_flag=True, help="Also fill Darwin Core's empty columns, such as decimalLatitude."
+)
 max_radius = click.option(
     "--max-radius", "max_radius_km", metavar="KM", type=float, help="Leave out answers with a larger radius."
 )

@@ -1,6 +1,7 @@
 """The one-line summaries of loads, trainings and output."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,14 @@ import click
 from geostore.cli._terminal import counted, say
 
 if TYPE_CHECKING:
-    from geostore.jobs.loading.report import Load
+    from geostore.jobs.loading.report import Load, Rejection
     from geostore.store.models.models import Version
 
 ROWS_REJECTED = 3  # the exit status
 
 _NAMED_AT_MOST = 100
+_NAMED_OF_A_KIND, _LINES_LISTED = 3, 12
+_VALUES = re.compile(r"""(?<!\w)'.*'|".*"|-?\d[\d.,e+]*""")
 
 
 def report_loads(loads: Sequence["Load"]) -> None:
@@ -32,10 +35,21 @@ def report_loads(loads: Sequence["Load"]) -> None:
 
 
 def report_rejections(load: "Load") -> None:
-    for line, reason in load.rejections[:_NAMED_AT_MOST]:
-        say(f"{load.name}, line {line}: rejected: {reason}")
-    if load.rejected > _NAMED_AT_MOST:
-        say(f"{load.name}: {load.rejected - _NAMED_AT_MOST:,} more rows were rejected.")
+    """Rejections that differ only in their values are of one kind, and past the first few they are counted."""
+    kinds: dict[str, list[Rejection]] = defaultdict(list)
+    for rejection in load.rejections:
+        kinds[_VALUES.sub("", rejection.reason)].append(rejection)
+    for alike in kinds.values():
+        shown = alike if len(alike) <= _NAMED_OF_A_KIND + 1 else alike[:_NAMED_OF_A_KIND]
+        if len({reason for _, reason in alike}) == 1 and len(shown) < len(alike):
+            shown = alike[:1]
+        for line, reason in shown:
+            say(f"{load.name}, line {line}: rejected: {reason}")
+        if rest := [str(line) for line, _ in alike[len(shown) :]]:
+            lines = ", ".join(rest[:_LINES_LISTED]) + " and more" * (len(rest) > _LINES_LISTED)
+            say(f"{load.name}: {len(rest):,} more rows were rejected likewise, on lines {lines}.")
+    if load.rejected > len(load.rejections):
+        say(f"{load.name}: {load.rejected - len(load.rejections):,} more rows were rejected.")
 
 
 def exit_if_rejected(loads: Sequence["Load"]) -> None:

@@ -12,6 +12,7 @@ from geostore.cli._terminal import counted, say
 @click.option("--train", metavar="FILE", multiple=True, type=_options.source, help="More examples, not written out.")
 @_options.collection
 @_options.output
+@_options.darwin_core
 @_options.method
 @_options.max_radius
 @_options.within
@@ -19,7 +20,13 @@ from geostore.cli._terminal import counted, say
 @_options.loading
 @read_options
 def command(
-    files: tuple[str, ...], train: tuple[str, ...], output: str | None, no_wait: bool, dry_run: bool, **options: Any
+    files: tuple[str, ...],
+    train: tuple[str, ...],
+    output: str | None,
+    no_wait: bool,
+    dry_run: bool,
+    darwin_core: bool,
+    **options: Any,
 ) -> None:
     """Give every row of FILE a location.
 
@@ -47,6 +54,6 @@ def command(
         if no_wait:
             outcome = "The rows are queued: `geostore export` writes them."
         else:
-            outcome = _summaries.written(client.write(done, output, turn), output)
+            outcome = _summaries.written(client.write(done, output, turn, darwin_core), output)
     say(f"{outcome} Collection {done.collection!r} has {counted(done.examples, 'example')}.")
     return _summaries.exit_if_rejected(done.loads + done.training_loads)

@@ -126,15 +126,18 @@ class FileMethods:
                 waiting.for_documents(self.session, load.queued_keys + load.kept_keys)
         return done._replace(trained=trained, terms=terms)
 
-    def write(self, geocoded: Geocoded, path: Any = None, turn: Turn | None = None) -> Counter[str]:
+    def write(
+        self, geocoded: Geocoded, path: Any = None, turn: Turn | None = None, darwin_core: bool = False
+    ) -> Counter[str]:
         """Write every row of the geocoded sources in order. Returns how many there are of each `geo_source`."""
         with self._answered(geocoded, turn) as (columns, batches):
-            return self._write(path, columns, batches)
+            return self._write(path, columns, batches, darwin_core)
 
     def export(
         self,
         collection: str | None = None,
         path: Any = None,
+        darwin_core: bool = False,
         **filters: Any,
     ) -> Counter[str]:
         """Write a collection to `path`, or as CSV to standard output. Returns how many rows of each `geo_source`.
@@ -149,7 +152,7 @@ class FileMethods:
                 naming.catch_up(connection)
         with self.session.connected() as connection, snapshot(connection):
             found = self.check_export(collection, path)
-            return self._write(path, *exporting.of_collection(connection, found, wanted))
+            return self._write(path, *exporting.of_collection(connection, found, wanted), darwin_core)
 
     def check_export(self, collection: str | None, path: Any) -> collections.Collection:
         """Raise what would stop `export`, such as a path that the collection was read from."""
@@ -183,9 +186,14 @@ class FileMethods:
                     queue.renew(connection, keys, terms, retraining=False)
                 waiting.for_documents(self.session, keys)
 
-    def _write(self, path: Any, columns: list[str], batches: Iterator[list[OutputRow]]) -> Counter[str]:
+    def _write(
+        self, path: Any, columns: list[str], batches: Iterator[list[OutputRow]], darwin_core: bool = False
+    ) -> Counter[str]:
+        from geostore.files.darwin_core import filled
         from geostore.files.writing import write_rows
 
+        if darwin_core:
+            columns, batches = filled(columns, batches)
         counts: Counter[str] = Counter()
 
         def counted() -> Iterator[list[OutputRow]]:

@@ -134,6 +134,10 @@ def _read(path: Path, options: ReadOptions, cleanup: ExitStack, depth: int = 0) 
 
 
 def _read_folder(folder: Path, options: ReadOptions, cleanup: ExitStack, depth: int) -> Table:
+    from geostore.files.readers import darwin_core
+
+    if descriptor := darwin_core.descriptor_in(folder):
+        return darwin_core.read(descriptor, options, cleanup)
     if file := data_file(folder, options.layer, is_archive=depth > 0):
         table = _read(file, options, cleanup, depth)
         return table._replace(part=table.part or (file.name if options.layer else ""))

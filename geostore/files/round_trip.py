@@ -36,10 +36,9 @@ def geo_cells(rows: Sequence[OutputRow]) -> list[Sequence[Any]]:
     checks: list[str | None] = [None] * len(rows)
     for index, source in enumerate(column["source"]):
         if lats[index] is not None:
-            north, east = round(lats[index] * 1e6), round(lons[index] * 1e6)
             if source == "predicted":
-                lats[index], lons[index] = north / 1e6, east / 1e6
-            checks[index] = "p%07x%08x" % (north + 90_000_000, east + 180_000_000)  # noqa: UP031 (twice as fast)
+                lats[index], lons[index] = round(lats[index] * 1e6) / 1e6, round(lons[index] * 1e6) / 1e6
+            checks[index] = check_code(lats[index], lons[index])
     for name in ("radius_km", "confidence"):
         column[name] = [number and round(number * 1e3) / 1e3 for number in column[name]]
     column["check"] = checks
@@ -79,7 +78,7 @@ class ReturnedAnswers:
         sources, checks = (self._cells(name, rows) for name in ("geo_source", "geo_check"))
         shapes, typed = _read(self._geometry, rows), _read(self._columns, rows)
         for index, (source, check) in enumerate(zip(sources, checks, strict=True)):
-            row = _Returned(source, _checked_point(check), _at(shapes, index), _at(typed, index), _at(own, index))
+            row = _Returned(source, checked_point(check), _at(shapes, index), _at(typed, index), _at(own, index))
             problem = typed.problems.get(index) or shapes.problems.get(index)
             edit = _Edit(problem=f"its point was edited, and cannot be used: {problem}") if problem else _edit_of(row)
             if edit.problem:
@@ -168,7 +167,11 @@ def _at(positions: Positions, index: int) -> LatLon | None:
     return None if lat is None or lon is None else (lat, lon)
 
 
-def _checked_point(check: Any) -> LatLon | None:
+def check_code(lat: float, lon: float) -> str:
+    return "p%07x%08x" % (round(lat * 1e6) + 90_000_000, round(lon * 1e6) + 180_000_000)  # noqa: UP031 (twice as fast)
+
+
+def checked_point(check: Any) -> LatLon | None:
     if isinstance(check, str) and (match := _CHECK.fullmatch(check.strip().lower())):
         return (int(match[1], 16) - 90_000_000) / 1e6, (int(match[2], 16) - 180_000_000) / 1e6
     return None

@@ -1,5 +1,6 @@
 """What every reader yields and every writer takes, whatever the format."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -58,7 +59,7 @@ class Source(Protocol):
 
 
 class OutputRow(NamedTuple):
-    """A row on its way out: its own cells, then a `geo_` column for each other field."""
+    """A row on its way out: its own cells, then what its `geo_` columns show."""
 
     values: Sequence[Any]
     lat: float | None
@@ -71,3 +72,5 @@ class OutputRow(NamedTuple):
     note: str | None
     county: str | None = None
     confidence: float | None = None
+    corrected_by: str | None = None  # these two are for Darwin Core's columns alone
+    dated: datetime.date | None = None  # when it was predicted or corrected

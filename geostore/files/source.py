@@ -1,26 +1,29 @@
 """Turns a table's cells into rows with an id, a text and a position, or with the reason why not."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
 from geostore.files.columns import synonyms
+from geostore.files.columns.area_columns import area_labels
 from geostore.files.columns.fields import Field
 from geostore.files.columns.markup import readable
 from geostore.files.columns.roles import column_roles
+from geostore.files.darwin_core import forget_predictions
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS, MAX_ID_CHARACTERS
 from geostore.files.opening.failures import explained
 from geostore.files.options import ReadOptions
-from geostore.files.positions.coordinates import parse_coordinate
 from geostore.files.positions.parsing import Positions, Rows
 from geostore.files.positions.plausibility import PositionCheck
 from geostore.files.rows import Row
 from geostore.files.table import Batch, Table
-from geostore.files.values import as_labels, is_missing
+from geostore.files.values import as_labels, is_withholding
+from geostore.mentions.coordinates.angles import parse_angle
 
-_DISTANCE = re.compile(r"[±~<\s]*([\d.,]+)\s*(km|m|mi)?\s*", re.IGNORECASE)
-_KM_PER_UNIT = {"km": 1.0, "m": 0.001, "mi": 1.609344}
+_DISTANCE = re.compile(r"[±~<'\s]*(?P<number>\d[\d., ]*?(?:E[-+]?\d+)?|[.,]\d+)\s?(?P<unit>km|m|mi|ft)?\s*", re.I)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_KM_PER_UNIT = {"km": 1.0, "m": 0.001, "mi": 1.609344, "ft": 0.0003048}
 _METRE_WORDS = {"m", "meters", "metres", "meter", "metros"}
 
 
@@ -55,11 +58,15 @@ class TableSource:
 
     def _rows(self, batch: Batch, positions: Positions, needs_text: bool) -> list[Row]:
         roles, cells = self.roles, batch.rows
+        forget_predictions(roles.marks, cells, positions)
         moved, shown = roles.answers.apply(cells, positions) if roles.answers else (set(), [])
         titles = self._text([roles.words.title] if roles.words.title else [], cells, " ")
         texts = self._text(roles.words.text, cells, "\n")
         if roles.words.places:
             texts = _joined([texts, self._text(roles.words.places, cells, ", ")], "\n")
+        if roles.areas.fields and not all(texts):  # a row with nothing but its areas is located at them
+            areas = self._text(roles.areas.fields[::-1], cells, ", ")
+            texts = [text if text or title else own for text, title, own in zip(texts, titles, areas, strict=True)]
         ids = as_labels(roles.id.cells(cells)) if roles.id else [None] * len(cells)
 
         problems = _size_problems(ids, titles, texts) if needs_text else {}
@@ -77,8 +84,8 @@ class TableSource:
             texts,
             positions.lats,
             positions.lons,
-            distances_km(roles.uncertainty, cells) if roles.uncertainty else repeat(None),
-            _regions(roles.within, cells) if roles.within else repeat(None),
+            [km or None for km in distances_km(roles.uncertainty, cells)] if roles.uncertainty else repeat(None),
+            self._within(cells),
             map(moved.__contains__, range(len(cells))) if moved else repeat(False),
             reasons,
             shown or repeat(None),
@@ -89,6 +96,11 @@ class TableSource:
     def _text(self, fields: Sequence[Field], cells: Rows, separator: str) -> list[str]:
         parts = [readable(field.cells(cells), self._table.is_plain_text) for field in fields]
         return _joined(parts, separator) if parts else [""] * len(cells)
+
+    def _within(self, cells: Rows) -> Iterable[str | None]:
+        if self.roles.within:
+            return area_labels(self.roles.within, cells)
+        return self.roles.areas.within(cells) if self.roles.areas.fields else repeat(None)
 
     def _values(self, cells: Rows) -> Rows:
         if len(self.columns) == len(self._table.columns) + self._table.has_geometry:
@@ -101,7 +113,7 @@ class TableSource:
             index: f"{field.name} marks it as withheld or generalised: --include-withheld uses it all the same"
             for field in self.roles.withheld
             for index, cell in enumerate(field.cells(cells))
-            if cell and not is_missing(cell) and str(cell).lower() not in ("no", "false")
+            if is_withholding(cell)
         }
 
 
@@ -121,21 +133,19 @@ def _size_problems(ids: Sequence[str | None], titles: list[str], texts: list[str
     return problems
 
 
-def _regions(field: Field, cells: Rows) -> list[str | None]:
-    # NA is Namibia here.
-    return [label if label == "NA" or not is_missing(label) else None for label in as_labels(field.cells(cells))]
-
-
 def distances_km(field: Field, cells: Rows) -> list[float | None]:
     """Kilometres, unless the cell or the column's name gives another unit."""
     is_in_metres = _METRE_WORDS & set(synonyms.words(field.name)) or synonyms.squeezed(field.name).endswith("inmeters")
     return [_distance_km(cell, "m" if is_in_metres else "km") for cell in field.cells(cells)]
 
 
-def _distance_km(cell: Any, unit: str) -> float | None:
-    match = _DISTANCE.fullmatch(str(cell))
+def _distance_km(cell: Any, usual_unit: str) -> float | None:
+    if not (match := _DISTANCE.fullmatch(str(cell))):
+        return None
+    number, unit = match["number"], (match["unit"] or usual_unit).lower()
+    if unit in ("m", "ft") and _THOUSANDS.fullmatch(number):
+        number = number.replace(",", "")
     try:
-        number = match and parse_coordinate(match[1])
+        return parse_angle(number).value * _KM_PER_UNIT[unit]
     except ValueError:
         return None
-    return number.value * _KM_PER_UNIT[(match[2] or unit).lower()] if match and number else None

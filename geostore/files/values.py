@@ -24,6 +24,11 @@ def is_missing(cell: Any) -> bool:
     return cell.strip().lower() in _MISSING_WORDS if isinstance(cell, str) else cell is None or cell in ([], {})
 
 
+def is_withholding(cell: Any) -> bool:
+    """Of a cell in a column such as informationWithheld."""
+    return bool(cell) and not is_missing(cell) and str(cell).strip().lower() not in ("no", "false")
+
+
 def is_blank(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 

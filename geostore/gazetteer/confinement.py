@@ -10,7 +10,7 @@ from geostore.errors import InputError
 from geostore.gazetteer.gazetteer import Gazetteer, built_in
 from geostore.gazetteer.name_index import ABBREVIATION_KEY, ALTERNATE, DERIVED, entries_of
 from geostore.gazetteer.records import CONTINENT, COUNTRY, REGION
-from geostore.gazetteer.within import Box, parse_within
+from geostore.gazetteer.within import Box, parse_within, split_row_areas
 from geostore.grids.sphere import arc_km, lat_lon, normalised, unit_vectors
 from geostore.text.hashing import find_all
 from geostore.text.tokens import phrase_keys
@@ -26,19 +26,31 @@ def areas_named(gazetteer: Gazetteer, names: str) -> np.ndarray:
     return np.concatenate(found)
 
 
-def _areas_called(gazetteer: Gazetteer, name: str) -> np.ndarray:
+def countries_coded(gazetteer: Gazetteer, code: str) -> np.ndarray:
+    """The country with this ISO code of two or three letters, or none."""
     import pycountry
 
-    kinds, index = gazetteer.places.kinds, gazetteer.names
-    country = pycountry.countries.get(alpha_2=name) or pycountry.countries.get(alpha_3=name)
-    if country:
-        countries = np.flatnonzero(kinds[: gazetteer.area_count] == COUNTRY)
-        return countries[np.array(gazetteer.labels(countries)) == country.alpha_2]
-    key = phrase_keys([name])
+    country = pycountry.countries.get(alpha_2=code) or pycountry.countries.get(alpha_3=code)
+    if not country:
+        return np.empty(0, int)
+    countries = np.flatnonzero(gazetteer.places.kinds[: gazetteer.area_count] == COUNTRY)
+    return countries[np.array(gazetteer.labels(countries)) == country.alpha_2]
+
+
+def places_called(gazetteer: Gazetteer, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """All that a name or an abbreviation can mean, likeliest first, and whether it is only another name of each."""
+    index, key = gazetteer.names, phrase_keys([name])
     numbers = find_all(index.table, np.append(key, key ^ ABBREVIATION_KEY))
     entries = entries_of(index, numbers[numbers >= 0])[0]
-    entries = entries[(index.forms[entries] != DERIVED) & (kinds[index.places[entries]] < CONTINENT)]
-    places, is_byname = index.places[entries], index.forms[entries] == ALTERNATE
+    entries = entries[index.forms[entries] != DERIVED]
+    return index.places[entries], index.forms[entries] == ALTERNATE
+
+
+def _areas_called(gazetteer: Gazetteer, name: str) -> np.ndarray:
+    if len(coded := countries_coded(gazetteer, name)):
+        return coded
+    kinds, (places, is_byname) = gazetteer.places.kinds, places_called(gazetteer, name)
+    places, is_byname = places[kinds[places] < CONTINENT], is_byname[kinds[places] < CONTINENT]
     if (kinds[places[~is_byname]] == REGION).any():
         places = places[~is_byname | (kinds[places] != REGION)]
     # "Georgia" may be the country or the state, but "France" is never some county of that name.
@@ -58,7 +70,7 @@ def area_called(gazetteer: Gazetteer, text: str) -> int:
 
 def check_within(text: str) -> None:
     """Refuse a bad box, or a name that the gazetteer lacks."""
-    for names in parse_within(text):
+    for names in parse_within(split_row_areas(text)[1] or "" if isinstance(text, str) else text):
         if isinstance(names, str):
             areas_named(built_in(), names)
 

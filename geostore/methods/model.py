@@ -11,9 +11,12 @@ from geostore.arrays import Arrays
 from geostore.errors import InputError
 from geostore.gazetteer.confinement import Confinement
 from geostore.gazetteer.gazetteer import Gazetteer, gazetteer_of
+from geostore.gazetteer.row_areas import AreaResolver, RowAreas
+from geostore.gazetteer.within import split_row_areas
 from geostore.grids.sphere import lat_lon
 from geostore.methods.fitted_model import FittedModel, compile_fitted
 from geostore.methods.method import ALTERNATIVES, Guesses, Method
+from geostore.methods.row_areas.confining import guess_in_areas
 from geostore.methods.settings import Settings
 from geostore.methods.training.corpus import Corpus
 from geostore.methods.training.workspace import Inventory, ModelParts, Node
@@ -74,7 +77,7 @@ class Model:
     def __init__(self, settings: Settings, arrays: Arrays, places: Arrays | None = None) -> None:
         self.fitted, self.places = FittedModel(settings, arrays), places
         self.method: Method = settings.component("method")(self.fitted, places)
-        self._confinement = lru_cache(256)(lambda within: Confinement(self.gazetteer, within) if within else None)
+        self._confinement = lru_cache(256)(self._confinement_of)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.fitted.settings, dict(self.fitted.arrays), self.places)
@@ -107,18 +110,32 @@ class Model:
         """`within` has, for each text, None or what confines its answer; see `geostore.gazetteer.within`."""
         guesses = _no_guesses(len(texts))
         notes: list[str | None] = [None] * len(texts)
-        rows_within = defaultdict(list)
+        rows_within, own_areas = defaultdict(list), {}
         for row in range(len(texts)):
-            rows_within[within[row] if within else None].append(row)
+            values, limit = split_row_areas(within[row]) if within and within[row] else ((), None)
+            rows_within[limit].append(row)
+            if values:
+                own_areas[row] = self._areas.resolve(values)
         for limit, rows in rows_within.items():
             reason = "nothing in the text is known" + (f" within {limit}" if limit else "")
             try:
-                for column, values in zip(guesses, self.guess([texts[row] for row in rows], limit), strict=True):
+                own_texts = [texts[row] for row in rows]
+                if own_areas:
+                    found, remarks = self._guess_rows(
+                        own_texts, limit, [own_areas.get(row, RowAreas()) for row in rows]
+                    )
+                    for row, remark in zip(rows, remarks, strict=True):
+                        notes[row] = remark
+                else:
+                    found = self.guess(own_texts, limit)
+                for column, values in zip(guesses, found, strict=True):
                     column[rows] = values
             except InputError as error:
                 reason = str(error)
             for row in np.array(rows)[np.isnan(guesses.points[rows, 0])]:
-                notes[row] = reason if texts[row].strip() else "the text is empty"
+                notes[row] = "; ".join(
+                    filter(None, [reason if texts[row].strip() else "the text is empty", notes[row]])
+                )
 
         points, radius_km, median_km, confidence, others = guesses
         for row in np.flatnonzero((radius_km > (max_radius_km or np.inf)) & np.isfinite(points[:, 0])).tolist():
@@ -141,6 +158,39 @@ class Model:
             names.county,
             confidence.round(3),
         )
+
+    def _guess_rows(
+        self, texts: list[str], within: str | None, rows: list[RowAreas]
+    ) -> tuple[Guesses, list[str | None]]:
+        """For texts whose rows name their own areas."""
+
+        def guess(words: list[str], areas: np.ndarray) -> Guesses:
+            found = _no_guesses(len(words))
+            for area in np.unique(areas).tolist():
+                at, name = np.flatnonzero(areas == area), self.gazetteer.english_names(np.array([area]))[0] or ""
+                confinement = (
+                    Confinement.of_areas(self.gazetteer, [area], within or "") if area else self._confinement(within)
+                )
+                for column, values in zip(
+                    found, self.method.guess(tokenise([f"{words[i]}, {name}" for i in at]), confinement), strict=True
+                ):
+                    column[at] = values
+            return found
+
+        guesses, notes = guess_in_areas(guess, self.gazetteer, texts, rows)
+        if confinement := self._confinement(within):
+            guesses.points[~confinement.holds(guesses.points)] = np.nan
+        return guesses, notes
+
+    @cached_property
+    def _areas(self) -> AreaResolver:
+        return AreaResolver(self.gazetteer)
+
+    def _confinement_of(self, within: str | None) -> Confinement | None:
+        values, limit = split_row_areas(within)
+        if values and (area := self._areas.resolve(values).area):
+            return Confinement.of_areas(self.gazetteer, [area], limit or "")
+        return Confinement(self.gazetteer, limit) if limit else None
 
     def mentions(
         self,

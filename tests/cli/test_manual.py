@@ -50,6 +50,14 @@ def test_the_page_on_look_up(follow, client):
     assert [country for _, country, _ in client.connection.execute(query)] == ["PE", "US"]
 
 
+def test_the_page_on_specimens(follow, read_csv, tmp_path):
+    follow("specimens.md")
+    rows = {row["occurrenceID"]: row for row in read_csv((tmp_path / "publish.csv").read_text("utf-8-sig"))}
+    assert all(row["decimalLatitude"] and row["geodeticDatum"] for row in rows.values())
+    assert rows["M-1"]["geodeticDatum"] == "NAD27" and rows["M-8"]["georeferencedBy"] == "Collection manager"
+    assert rows["M-6"]["geo_country"] == "GB"
+
+
 def test_the_python_page(follow):
     framed, located, explained, nearby, estimated = follow("python.md", "python").splitlines()
     assert framed == "{'first': 'predicted', 'second': 'unlocated'} EPSG:4326" and int(nearby) > 0

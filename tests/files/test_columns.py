@@ -14,7 +14,7 @@ PROSE = "The river rose overnight and flooded the lower streets of the town"
         "id_bem,título,descrição,latitude,longitude",
         "Référence,Nom,Résumé,Lat,Long",
         "site_id,siteName,whatHappened,geoLat,geoLng",
-        "occurrenceID,scientificName,locality,decimalLatitude,decimalLongitude",
+        "gbifID,siteName,locality,decimalLatitude,decimalLongitude",
         "uuid,headline,body,POINT_Y,POINT_X",
     ],
 )
@@ -94,11 +94,11 @@ def test_darwin_core(saved, read):
     assert not read(path, include_withheld=True).problems
 
 
-def test_uncertainty_and_region_only_when_named(saved, read):
+def test_an_uncertainty_is_read_only_when_named(saved, read):
     path = saved("text,accuracy,country\na,5,NA\nb,250 m,\nc,exact,DE\n")
     rows = read(path, uncertainty="accuracy", within_column="country").rows
     assert [(row.uncertainty_km, row.within) for row in rows] == [(5, "NA"), (0.25, None), (None, "DE")]
-    assert {(row.uncertainty_km, row.within) for row in read(path).rows} == {(None, None)}
+    assert {row.uncertainty_km for row in read(path).rows} == {None}
 
 
 def test_posts_are_joined_by_author(saved, read):

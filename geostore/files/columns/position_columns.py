@@ -9,6 +9,7 @@ from shlex import quote
 from geostore.errors import InputError
 from geostore.files.columns import synonyms
 from geostore.files.columns.fields import Field, field_named
+from geostore.files.columns.system_columns import with_row_systems
 from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.positions.coordinates import parse_coordinate, parse_pair
 from geostore.files.positions.geometry import is_geometry, projection_from, stated_crs
@@ -49,7 +50,9 @@ def choose_position(fields: Sequence[Field], table: Table, sample: Rows, options
     if len(chosen) == 2:
         chosen = [with_its_parts(field, axis, fields) for field, axis in zip(chosen, ("lat", "lon"), strict=True)]
     axes = options.axes or (_axes_in_name(chosen[0].name) if len(chosen) == 1 else None)
-    return PositionReader(chosen, axes, projection_from(crs), synonyms.letter_o(table.columns))
+    reader = PositionReader(chosen, axes, projection_from(crs), synonyms.letter_o(table.columns))
+    is_settled = chosen[0] is geometry or bool(crs and not reader.projection)
+    return reader if is_settled else with_row_systems(reader, fields, sample)
 
 
 def _by_names_and_values(fields: Sequence[Field], options: ReadOptions) -> list[Field]:

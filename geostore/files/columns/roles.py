@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from geostore.errors import InputError
 from geostore.files.columns import synonyms
+from geostore.files.columns.area_columns import AreaColumns
 from geostore.files.columns.fields import Field, field_named, fields_of, sample_rows
 from geostore.files.columns.position_columns import choose_position
 from geostore.files.columns.text_columns import TextColumns, choose_id, choose_text
-from geostore.files.options import ReadOptions
+from geostore.files.darwin_core import marked_fields
+from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.positions.parsing import PositionReader, Rows
 from geostore.files.positions.plausibility import PositionCheck
 from geostore.files.round_trip import ReturnedAnswers, are_ours, geo_fields
@@ -23,8 +25,10 @@ class ColumnRoles:
     position: PositionReader | None
     is_position_confirmed: bool
     answers: ReturnedAnswers | None  # for a file that geostore wrote
+    marks: list[Field]  # Darwin Core's columns that may say that a position is a prediction
     uncertainty: Field | None
-    within: Field | None
+    within: Field | None  # one column that the user named
+    areas: AreaColumns
     withheld: list[Field]
     group: Field | None
     remark: str
@@ -41,7 +45,7 @@ class ColumnRoles:
             "text": self.words.text + self.words.places,
             "position": self.position.fields if self.position else [],
             "uncertainty": [self.uncertainty],
-            "within": [self.within],
+            "within": [self.within, *self.areas.fields],
             "grouped by": [self.group],
         }
         chosen = {role: ", ".join(field.name for field in fields if field) for role, fields in roles.items()}
@@ -87,7 +91,9 @@ def column_roles(table: Table, options: ReadOptions) -> ColumnRoles:
     uncertainty = field_named(options.uncertainty, own) if options.uncertainty else None
     uncertainty = uncertainty or next(iter(_called(synonyms.UNCERTAINTY, free)), None)
     withheld = _called(synonyms.WITHHELD, free)
-    taken = [*filter(None, [id_field, group, uncertainty]), *withheld, *(position.fields if position else [])]
+    marks = marked_fields(free)
+    taken = [*filter(None, [id_field, group, uncertainty]), *withheld, *marks, *(position.fields if position else [])]
+    within, areas = _confining(own, free, options)
     roles = ColumnRoles(
         kept=[field for field in own if not field.keys],
         id=id_field,
@@ -95,16 +101,29 @@ def column_roles(table: Table, options: ReadOptions) -> ColumnRoles:
         position=position,
         is_position_confirmed=is_confirmed or is_returned,
         answers=answers,
+        marks=marks,
         uncertainty=uncertainty,
-        within=field_named(options.within_column, own) if options.within_column else None,
+        within=within,
+        areas=areas,
         withheld=[] if options.include_withheld else withheld,
         group=group,
-        remark="; ".join(filter(None, [table.detail, remark])),
+        remark="; ".join(filter(None, [table.detail, *(position.remarks(rows) if position else []), remark])),
     )
     if options.columns:
         wanted = {field_named(name, roles.kept) for name in options.columns} | {id_field}
         roles.kept = [field for field in roles.kept if field in wanted]
     return roles
+
+
+def _confining(own: list[Field], free: list[Field], options: ReadOptions) -> tuple[Field | None, AreaColumns]:
+    """A column that the user names is read by itself, unless it is one of the areas below a country's column."""
+    if options.within_column == NO_COLUMN:
+        return None, AreaColumns([])
+    named = field_named(options.within_column, own) if options.within_column else None
+    areas = AreaColumns(free)
+    if named is None or (named in areas.fields and areas.levels[0] == "country" != areas.level_of(named)):
+        return None, areas
+    return named, AreaColumns([])
 
 
 def _checked_position(

@@ -22,7 +22,7 @@ PERSON_WORDS = _names("user author autor auteur usuario benutzer owner creator s
 TITLE = _names(
     "title titel titulo titre headline heading name nombre nome nom bezeichnung denominacion denominacao denomination"
     " designacao designation identificacao intitule libelle appellation label subject betreff asunto assunto"
-    " uberschrift sitename toponym scientificname"
+    " uberschrift sitename toponym"
 )
 MAIN_TEXT = _names(
     "text texto texte fulltext body content contents inhalt contenido conteudo contenu description beschreibung"
@@ -61,6 +61,29 @@ COORDINATE_QUALIFIERS = (
         " coordinates coordenada koordinate koord geografische geographische point utm n e d"
     )
 )
+DATUM = _names("geodeticdatum horizontaldatum mapdatum datumgeodesico geodatischesdatum epsg epsgcode srid crs")
+UTM_ZONE = _names("utmzone zoneutm zonautm utmzona huso husoutm fuso fusoutm fuseau zone zona")
+HEMISPHERE = _names("utmhemisphere hemisphere hemisferio")
+VERBATIM_POSITIONS = (("verbatimlatitude", "verbatimlongitude"), ("verbatimcoordinates",))
+AREAS = {
+    "country": _names("countrycode countryiso country countryname adm0name land pais pays"),
+    "state": _names(
+        "stateprovince stateorprovince state statename statecode province bundesland estado uf adm1name admin1 region"
+        " regiao provincia departamento"
+    ),
+    "county": _names("county countyname countyparish landkreis kreis departement condado adm2name admin2 district"),
+    "municipality": _names(
+        "municipality city town village stadt gemeinde ciudad municipio cidade concelho ville commune"
+    ),
+}
+VAGUE_AREAS = _names("region regiao district departamento")
+# What a record is of and who made it. Such words match places' names and other records, but never say where.
+NOT_WHERE = _names(
+    "scientificname taxon species genus higherclassification vernacular commonname latinname acceptednameusage"
+    " cientifico scientifique wissenschaftlicher artname especie espece recordedby collector collectors collectedby"
+    " identifiedby determiner colector coletor collecteur sammler habitat substrate associatedtaxa"
+)
+LOCALITY = _names("locality verbatimlocality localidad localidade localite fundort")
 UNCERTAINTY = _names("coordinateuncertaintyinmeters uncertaintykm uncertaintym")
 WITHHELD = _names("informationwithheld datageneralizations")
 
@@ -92,6 +115,10 @@ def known_count(cells: Iterable[object]) -> int:
 
 def is_of_a_person(name: str) -> bool:
     return not set(words(name)).isdisjoint(PERSON_WORDS)
+
+
+def never_says_where(name: str) -> bool:
+    return rank(name, NOT_WHERE) is not None or "scientific" in words(name)
 
 
 def is_of_a_place(name: str) -> bool:

@@ -75,6 +75,9 @@ def choose_text(fields: Sequence[Field], taken: Sequence[Field], options: ReadOp
     title = field_named(options.title, fields) if options.title not in (None, NO_COLUMN) else None
     free = [field for field in fields if field not in (*taken, *text, title) and _may_be_words(field)]
     free = [field for field in free if not synonyms.is_of_a_person(field.name)] or free
+    if not text and _are_specimens(fields, free):
+        return TextColumns(title, [], _places(free))
+    free = [field for field in free if not synonyms.never_says_where(field.name)] or free
     exact = [field for field in free if synonyms.squeezed(field.name) in ("text", "fulltext")]
     if text or exact:  # beside such a text, a nested name is that of something else
         free = [field for field in free if not field.keys]
@@ -85,8 +88,7 @@ def choose_text(fields: Sequence[Field], taken: Sequence[Field], options: ReadOp
         return TextColumns(title, text, [])
     if exact and (any(field.filled for field in exact) or not any(map(_volume, _named_texts(free)))):
         return TextColumns(title, [max(exact, key=_volume)], [])
-    places = [field for field in free if synonyms.is_of_a_place(field.own_name) and field.filled]
-    places.sort(key=lambda field: (synonyms.rank(field.own_name, synonyms.PLACE) or 0) % len(synonyms.PLACE))
+    places = [field for field in _places(free) if field.filled]
     free = [field for field in free if field not in places]
     text = _named_texts(free)
     if any(synonyms.squeezed(field.name) in synonyms.MAIN_TEXT for field in text) or title:
@@ -98,6 +100,21 @@ def choose_text(fields: Sequence[Field], taken: Sequence[Field], options: ReadOp
         candidates = listing(field.name for field in free or fields)
         raise InputError(f"which column holds the text? Name it with --text: {candidates}")
     return TextColumns(title, text, places)
+
+
+def _places(fields: Sequence[Field]) -> list[Field]:
+    """From the finest to the coarsest."""
+    places = [field for field in fields if synonyms.is_of_a_place(field.own_name)]
+    return sorted(places, key=lambda field: (synonyms.rank(field.own_name, synonyms.PLACE) or 0) % len(synonyms.PLACE))
+
+
+def _are_specimens(fields: Sequence[Field], free: Sequence[Field]) -> bool:
+    """Whether the rows are records with a locality, beside which no title or remark need be read."""
+    names = {synonyms.squeezed(field.name) for field in fields}
+    if "text" in names or not any(field.filled for field in _places(free)):
+        return False
+    is_of_taxa = any(synonyms.never_says_where(field.name) for field in fields)
+    return "occurrenceid" in names or (is_of_taxa and not names.isdisjoint(synonyms.LOCALITY))
 
 
 def _wordy_cells(field: Field) -> list[str]:

@@ -6,7 +6,9 @@ from geostore.files.values import is_missing
 from geostore.mentions.coordinates.angles import AmbiguousHemisphere, Angle, as_pair, parse_angle, parse_angles
 from geostore.mentions.coordinates.reading import sole_position
 
-_NO_DATA_NUMBERS = (-999.0, -9999.0, -99999.0)
+NO_DATA_NUMBERS = frozenset(
+    float(f"{sign}{'9' * whole}.{'9' * decimals}") for sign in "+-" for whole in range(3, 7) for decimals in range(8)
+)
 
 
 def parse_coordinate(cell: Any, letter_o: str | None = "W") -> Angle | None:
@@ -14,7 +16,7 @@ def parse_coordinate(cell: Any, letter_o: str | None = "W") -> Angle | None:
     if is_missing(cell):
         return None
     angle = parse_angle(_text(cell), letter_o)
-    return None if angle.value in _NO_DATA_NUMBERS else angle
+    return None if angle.value in NO_DATA_NUMBERS else angle
 
 
 def parse_pair(cell: Any, letter_o: str | None = "W") -> tuple[Angle, Angle] | None:
@@ -33,7 +35,7 @@ def parse_pair(cell: Any, letter_o: str | None = "W") -> tuple[Angle, Angle] | N
         pair = None
     if not pair:
         raise ValueError(cell)
-    return None if any(angle.value in _NO_DATA_NUMBERS for angle in pair) else pair
+    return None if any(angle.value in NO_DATA_NUMBERS for angle in pair) else pair
 
 
 def _pair_in(text: str, letter_o: str | None) -> tuple[Angle, Angle] | None:

@@ -1,7 +1,11 @@
 """Geometries as points, and points in any CRS as degrees."""
 
 import re
+import struct
+import tempfile
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -10,10 +14,12 @@ from geostore.errors import InputError
 from geostore.files.limits import MAX_NESTING_DEPTH
 
 _GEOMETRY_TEXT = re.compile(
-    r"\s*(?:(?:SRID=(?P<srid>\d+);)?(?P<wkt>(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)\s*[ZM]*\s*(?:\(|EMPTY)"
+    r"\s*(?:(?:SRID=(?P<srid>\d+);)?(?P<wkt>(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION"
+    r"|CIRCULARSTRING|COMPOUNDCURVE|CURVEPOLYGON|MULTICURVE|MULTISURFACE)\s*[ZM]*\s*(?:\(|EMPTY)"
     r"|(?P<json>\{.{0,200}?[\"']coordinates[\"'])|(?P<hex>0[01][\dA-F]{40,}$))",
     re.IGNORECASE | re.DOTALL,
 )
+_HAS_SRID = 0x20000000
 _DEGREES = ("EPSG:4326", "OGC:CRS84", "urn:ogc:def:crs:OGC:1.3:CRS84")
 _AREA_MARGIN_DEGREES = 12  # countries stretch one UTM zone well past its edges
 
@@ -32,9 +38,9 @@ def stated_crs(cells: Sequence[Any]) -> str | None:
         if isinstance(cell, str) and (match := _GEOMETRY_TEXT.match(cell)):
             srid = match["srid"]
             if match["hex"]:
-                import shapely
-
-                srid = shapely.get_srid(shapely.from_wkb(cell, on_invalid="ignore"))
+                header = bytes.fromhex(cell.strip()[:18])
+                kind, code = struct.unpack(f"{'><'[header[0]]}xII", header)
+                srid = code if kind & _HAS_SRID else None
             return f"EPSG:{srid}" if srid and int(srid) > 0 else None
     return None
 
@@ -83,12 +89,26 @@ def _decoded(encoding: str, cells: list[Any]) -> list[tuple[bool, float, float]]
     import shapely
 
     with np.errstate(invalid="ignore"):
-        shapes = getattr(shapely, f"from_{encoding}")(np.array(cells, dtype=object), on_invalid="fix")
+        try:
+            shapes = getattr(shapely, f"from_{encoding}")(np.array(cells, dtype=object), on_invalid="fix")
+        except NotImplementedError:
+            shapes = shapely.from_wkb(_without_curves(cells), on_invalid="fix")
         is_read = ~shapely.is_missing(shapes)
         is_spread = is_read & (shapely.get_type_id(shapes) != shapely.GeometryType.POINT)
         shapes[is_spread] = shapely.point_on_surface(shapes[is_spread])
         x, y = shapely.bounds(shapes)[:, :2].T
     return list(zip(is_read.tolist(), x.tolist(), y.tolist(), strict=True))
+
+
+def _without_curves(cells: list[Any]) -> Any:
+    """WKT or WKB as WKB with straight segments. shapely has no curves, and GDAL straightens those that it reads."""
+    import pyogrio
+
+    texts = (cell.hex() if isinstance(cell, bytes) else " ".join(cell.replace('"', "").split()) for cell in cells)
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        path = Path(folder, "curves.csv")
+        path.write_text("n,shape\n" + "".join(f'1,"{text}"\n' for text in texts), "utf-8")
+        return pyogrio.raw.read(path, columns=[], force_2d=True, GEOM_POSSIBLE_NAMES="shape", MAX_LINE_SIZE=-1)[2]
 
 
 class Projection:
@@ -104,12 +124,16 @@ class Projection:
             raise InputError(f"the CRS {crs[:60]!r} is not known: name one as in --crs EPSG:25832") from None
         self.name: str = ":".join(system.to_authority() or [system.name])
         self.is_projected: bool = system.is_projected
+        self.utm_zone: str | None = system.utm_zone
         self._area = system.area_of_use if system.is_projected else None
 
     def to_degrees(self, x: Sequence[float], y: Sequence[float]) -> list[Point | None]:
         """None for a point far outside the area for which the CRS is meant."""
         lons, lats = self._transformer.transform(list(x), list(y))
         return [(lon, lat) if self._covers(lon, lat) else None for lon, lat in zip(lons, lats, strict=True)]
+
+    def from_degrees(self, lon: float, lat: float) -> Point:
+        return self._transformer.transform(lon, lat, direction="INVERSE")
 
     def _covers(self, lon: float, lat: float) -> bool:
         if not abs(lat) <= 90:

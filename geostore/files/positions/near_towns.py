@@ -38,6 +38,14 @@ def lie_near_towns(points: Points) -> bool:
     return _share_by_towns(points, _NEAR_DEGREES) >= 0.9
 
 
+def nearer_towns(choices: dict[str, Points]) -> str | None:
+    """Of two ways to read the same points, the one that puts clearly more of them near towns."""
+    (less, _), (more, best) = sorted(
+        (_share_by_towns(each, _NEAR_DEGREES) if each else 0, name) for name, each in choices.items()
+    )
+    return best if more >= 0.3 and less < more / 2 else None
+
+
 def look_swapped(points: Points) -> bool:
     points = sorted(set(points))
     if len(points) < _FEWEST_POINTS:

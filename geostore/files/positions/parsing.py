@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from geostore.files.columns.fields import Field
-from geostore.files.positions.coordinates import parse_coordinate, parse_pair
+from geostore.files.positions.coordinates import NO_DATA_NUMBERS, parse_coordinate, parse_pair
 from geostore.files.positions.geometry import Projection, inner_points, is_geometry
+from geostore.files.table import listing
 from geostore.files.values import as_text, is_missing
 from geostore.mentions.coordinates.angles import AmbiguousHemisphere, Angle
 
@@ -36,7 +37,7 @@ def _numbers(field: Field, axis: str, letter_o: str | None, rows: Rows, problems
     try:
         numbers = [None if cell is None or cell == "" else float(cell) for cell in cells]
         # Whatever is no plain number of degrees, such as NaN or a no-data value, takes the slow way.
-        is_plain = sum(map(abs, filter(None, numbers))) < float("inf") and min(filter(None, numbers), default=0) > -999
+        is_plain = sum(map(abs, filter(None, numbers))) < float("inf") and NO_DATA_NUMBERS.isdisjoint(numbers)
         if is_plain and bool not in map(type, cells):
             return numbers
     except (ValueError, TypeError):
@@ -52,6 +53,13 @@ def _numbers(field: Field, axis: str, letter_o: str | None, rows: Rows, problems
             problems[index] = f"{field.name} {cell!r} has the other axis's hemisphere: are the columns swapped?"
         numbers.append(angle.value if angle else None)
     return numbers
+
+
+def _is_placeholder(lat: float | None, lon: float | None) -> bool:
+    """A latitude of 99.99 with none, or one number out of range for both."""
+    if lat is None or abs(lat) <= 90:
+        return False
+    return abs(lat) == abs(lon or 0) or (lon is None and set(f"{abs(lat):g}") <= set("9."))
 
 
 @dataclass
@@ -73,6 +81,13 @@ class PositionReader:
             return self.axes == "lon,lat"
         return bool(self.projection) or any(isinstance(c, list) or is_geometry(c) for c in self.fields[0].filled[:1])
 
+    def remarks(self, sample: Rows) -> list[str]:
+        """What a person should be told once about how the positions are read."""
+        cells, (lats, _, problems) = self.fields[0].cells(sample), PositionReader.as_written(self, sample)
+        unused = {as_text(cells[index]) for index, lat in enumerate(lats) if lat is None and index not in problems}
+        placeholders = sorted(cell for cell in unused if len(self.fields) == 2 and re.search(r"\d\d", cell))
+        return [f"{listing(placeholders, 3)} in {self.fields[0].name} means no position"] if placeholders else []
+
     def read(self, rows: Rows) -> Positions:
         """Degrees on WGS 84. Where there is a problem there is no position."""
         return self.checked(self.as_written(rows))
@@ -82,7 +97,13 @@ class PositionReader:
         if len(self.fields) == 2:
             lat, lon = self.fields
             lats = _numbers(lat, "lat", self.letter_o, rows, problems)
-            return Positions(lats, _numbers(lon, "lon", self.letter_o, rows, problems), problems)
+            lons = _numbers(lon, "lon", self.letter_o, rows, problems)
+            if max(map(abs, filter(None, lats)), default=0) > 90:
+                for index in [
+                    index for index, pair in enumerate(zip(lats, lons, strict=True)) if _is_placeholder(*pair)
+                ]:
+                    lats[index] = lons[index] = None
+            return Positions(lats, lons, problems)
         field = self.fields[0]
         cells = field.cells(rows)
         shapes = [cell if is_geometry(cell) else None for cell in cells]
@@ -111,7 +132,7 @@ class PositionReader:
     def checked(self, written: Positions) -> Positions:
         lats, lons, problems = list(written.lats), list(written.lons), dict(written.problems)
         if self.projection:
-            self._project(self.projection, lats, lons, problems)
+            self.project(self.projection, Positions(lats, lons, problems), range(len(lats)))
         for index, (lat, lon) in enumerate(zip(lats, lons, strict=True)):
             if lat is None or lon is None:
                 if lat is not lon:
@@ -128,14 +149,11 @@ class PositionReader:
         return Positions(lats, lons, problems)
 
     @staticmethod
-    def _project(
-        projection: Projection, lats: list[float | None], lons: list[float | None], problems: dict[int, str]
-    ) -> None:
-        whole = {
-            index: (x, y)
-            for index, (x, y) in enumerate(zip(lons, lats, strict=True))
-            if x is not None and y is not None and (x or y)
-        }
+    def project(projection: Projection, positions: Positions, indexes: Sequence[int]) -> None:
+        """Turn these of the positions into degrees on WGS 84."""
+        lats, lons, problems = positions
+        pairs = ((index, lons[index], lats[index]) for index in indexes)
+        whole = {index: (x, y) for index, x, y in pairs if x is not None and y is not None and (x or y)}
         points = projection.to_degrees([x for x, _ in whole.values()], [y for _, y in whole.values()])
         for (index, (x, y)), point in zip(whole.items(), points, strict=True):
             if point:

@@ -34,17 +34,17 @@ _GEONAMES_COLUMNS = (
 
 Dialect = dict[str, Any]
 
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+
 
 def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     encoding = encoding_of(path, options.encoding)
-    lines = split_lines(next(text_chunks(path, encoding), ""))
-    if lines and _GEONAMES_ROW.match(lines[0]):
-        grid = partial(_grid, path, encoding, {"delimiter": "\t", "quoting": csv.QUOTE_NONE})
+    if _GEONAMES_ROW.match(next(text_chunks(path, encoding), "").partition("\n")[0]):
+        rows = partial(grid, path, encoding, {"delimiter": "\t", "quoting": csv.QUOTE_NONE})
         header = Batch([0], [_GEONAMES_COLUMNS], {})
-        return grid_table(lambda: chain([header], grid()), "a GeoNames dump", blank="")
-    dialect = _dialect(lines)
-    table = grid_table(partial(_grid, path, encoding, dialect), encoding_detail(encoding), blank="")
+        return grid_table(lambda: chain([header], rows()), "a GeoNames dump", blank="")
+    dialect = likeliest_dialect(path, encoding)
+    table = grid_table(partial(grid, path, encoding, dialect), encoding_detail(encoding), blank="")
     if "geo_source" not in table.columns:
         return table
     return table._replace(columns=list(map(unguarded, table.columns)), batches=lambda: map(_unguarded, table.batches()))
@@ -54,8 +54,9 @@ def _unguarded(batch: Batch) -> Batch:
     return batch._replace(rows=[list(map(unguarded, row)) if "'" in "".join(row) else row for row in batch.rows])
 
 
-def _dialect(lines: list[str]) -> Dialect:
+def likeliest_dialect(path: Path, encoding: str) -> Dialect:
     """The separator that gives the best header. `csv.Sniffer` is misled by decimal commas, prose and titles."""
+    lines = split_lines(next(text_chunks(path, encoding), ""))
     stated = re.match(r'"?sep=(.)"?\s*$', lines[0]) if lines else None
     separator = stated[1] if stated else max(_NO_SEPARATOR + _SEPARATORS, key=partial(_fit, lines))
     is_padded = any(
@@ -83,7 +84,8 @@ def _has_bare(lines: list[str], separator: str) -> bool:
     return any(len(row) > 1 for row in islice(csv.reader(lines, delimiter=separator), SAMPLE_ROWS))
 
 
-def _grid(path: Path, encoding: str, dialect: Dialect) -> Iterator[Batch]:
+def grid(path: Path, encoding: str, dialect: Dialect) -> Iterator[Batch]:
+    """Every row, the header too, whatever its length."""
     line_number = 1
     waiting: list[str] = []  # the text of a row whose quote is still open, in pieces
     is_damaged = False
@@ -127,9 +129,12 @@ def _parse(text: str, line_number: int, dialect: Dialect, more_follows: bool) ->
         reader, first_line = csv.reader(stream, strict=True, **dialect), line_number
         try:
             for row in islice(reader, _PARSED_ROWS - len(rows)):
+                next_line = first_line + reader.line_num
+                if next_line > line_number + 1 and dialect["delimiter"] == "\t" and _are_whole_rows(row):
+                    raise csv.Error
                 rows.append(row)
                 numbers.append(line_number)
-                line_number = first_line + reader.line_num
+                line_number = next_line
         except csv.Error:
             reached = stream.tell()
             stream.seek(start)
@@ -144,6 +149,12 @@ def _parse(text: str, line_number: int, dialect: Dialect, more_follows: bool) ->
             yield Batch(numbers, rows, {}), line_number, ""
             rows, numbers = [], []
     yield Batch(numbers, rows, {}), line_number, stream.read()
+
+
+def _are_whole_rows(row: list[str]) -> bool:
+    """Tab-separated files often have no quoting, so that two stray quotes would join all the lines between them."""
+    tabs = {line.count("\t") for line in split_lines("\t".join(row))}
+    return len(tabs) == 1 and (count := tabs.pop()) > 1 and any(cell.count("\t") >= count for cell in row)
 
 
 def _with_stray_quotes(line: str, dialect: Dialect) -> list[str]:

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
+import datetime
 import re
 import zipfile
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from geostore.files.columns.synonyms import LAT, POSITION, TEXT, TITLE, rank
 from geostore.files.limits import check_sheet_cells
 from geostore.files.opening.archives import check_fits_in_memory
 from geostore.files.options import ReadOptions
+from geostore.files.readers.number_formats import Shown, padded_numbers
 from geostore.files.table import Batch, Table, in_batches, listing, named
 from geostore.files.values import is_blank, json_value
 
@@ -35,7 +37,9 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is not None:
             with suppress(InputError):
-                tables[name] = grid_table(partial(_grid, sheet), f"sheet {name}", blank=None)
+                tables[name] = grid_table(
+                    partial(_grid, sheet, padded_numbers(path, name)), f"sheet {name}", blank=None
+                )
     if not tables:
         raise InputError("it is empty")
     name = _sheet_with_documents(tables)
@@ -85,14 +89,23 @@ def _sheet_with_documents(tables: dict[str, Table]) -> str:
     return candidates[0]
 
 
-def _grid(sheet: CalamineSheet) -> Iterator[Batch]:
-    rows = enumerate(sheet.iter_rows(), 1)
-    return in_batches(
-        (number, list(map(_cell, row)), None) for number, row in rows if not all(map(is_blank, row)) or number < 100
-    )
+def _grid(sheet: CalamineSheet, shown: Shown) -> Iterator[Batch]:
+    def entries() -> Iterator[tuple[int, list[Any], None]]:
+        width = sheet.end[1] + 1 if sheet.end else 0
+        for index, row in enumerate(sheet.iter_rows()):
+            if index < 100 or not all(map(is_blank, row)):
+                cells = list(map(_cell, row))
+                for column, text in shown.get(index, {}).items():
+                    cells[column - width] = text  # from the right, since empty columns on the left are left out
+                yield index + 1, cells, None
+
+    return in_batches(entries())
 
 
 def _cell(value: Any) -> Any:
     if type(value) is float and value.is_integer() and abs(value) < 2**53:
         return int(value)
+    if type(value) is datetime.timedelta:  # hours past 24, which is also how people keep degrees
+        minutes, seconds = divmod(round(abs(value.total_seconds()), 3), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return None if value == "" else json_value(value)

@@ -74,7 +74,8 @@ _ANNOUNCED = re.compile(
 )
 _LONGITUDE_FIRST = re.compile(r"\b(?:point ?\(|l(?:on|ng)\w{0,6}\W{1,5}lat\w{0,5}\W{1,4})$", re.IGNORECASE)
 _QUANTITY_BEFORE = re.compile(
-    r"(?:[$€£¥±§#]|\b(?:v|vers?\w{0,4}|releases?|ci|interval|range|scor\w{1,3}|sections?|times?|p|r)\W{0,3})$",
+    r"(?:[$€£¥±§#]|\b(?:v|vers?\w{0,4}|releases?|ci|interval|range|scor\w{1,3}|sections?|times?|p|r"
+    r"|orders?|rates?|ratios?|values?|prices?)\W{0,3})$",
     re.IGNORECASE,
 )
 _QUANTITY_AFTER = re.compile(

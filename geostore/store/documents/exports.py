@@ -1,5 +1,6 @@
 """Documents beside their results, as an export needs them."""
 
+import datetime
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ class Stored(NamedTuple):
     country: str | None
     source: str
     note: str | None
+    corrected_by: str | None
+    dated: datetime.date | None
 
 
 def read(connection: Connection, keys: Sequence[int]) -> dict[int, Stored]:
@@ -30,7 +33,11 @@ def read(connection: Connection, keys: Sequence[int]) -> dict[int, Stored]:
     query = """
         SELECT d.key, d.id, d.title, d.text, json_send(d.attributes), json_send(d.originals),
                l.lat, l.lon, l.radius_km, l.confidence, l.place, l.county, l.region, l.country,
-               coalesce(l.source, 'unlocated'), CASE WHEN l.key IS NULL THEN 'still queued' ELSE l.note END
+               coalesce(l.source, 'unlocated'), CASE WHEN l.key IS NULL THEN 'still queued' ELSE l.note END,
+               CASE WHEN l.correction_id IS NOT NULL THEN (
+                   SELECT coalesce(author, '') FROM geostore.corrections WHERE id = l.correction_id) END,
+               CASE WHEN l.correction_id IS NULL THEN l.updated_at ELSE (
+                   SELECT made_at FROM geostore.corrections WHERE id = l.correction_id) END::date
         FROM unnest(%s::bigint[]) wanted (key)
         CROSS JOIN LATERAL (SELECT * FROM geostore.documents WHERE key = wanted.key OFFSET 0) d
         LEFT JOIN LATERAL (SELECT * FROM geostore.locations WHERE key = wanted.key OFFSET 0) l ON true"""
