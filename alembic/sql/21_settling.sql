@@ -68,7 +68,11 @@ LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
     WITH judged AS MATERIALIZED (
         SELECT c.id, c.key, c.kind, c.in_force, CASE
             WHEN NOT geostore.is_small_edit(c.text, geostore.full_text(d.title, d.text)) THEN 'suspended'
-            WHEN d.lat IS NOT NULL AND NOT geostore.is_copy(d.lat, d.lon, c.own_lat, c.own_lon) THEN 'overruled'
+            WHEN d.lat IS NOT NULL AND NOT geostore.is_copy(d.lat, d.lon, c.own_lat, c.own_lon) AND NOT EXISTS (
+                -- The correction itself comes back as the row's own position, from a Darwin Core output.
+                SELECT FROM geostore.corrections same
+                WHERE same.key = c.key AND same.ended_at IS NULL AND geostore.is_copy(d.lat, d.lon, same.lat, same.lon)
+            ) THEN 'overruled'
             ELSE 'resumed' END AS verdict
         FROM geostore.corrections c, LATERAL (SELECT * FROM geostore.documents WHERE key = c.key OFFSET 0) d
         WHERE c.key = ANY (keys) AND c.ended_at IS NULL

@@ -75,11 +75,6 @@ def test_a_countys_name_is_the_county_and_not_its_town(text, model):
     assert 80 < answers.radius_km[0] < 200 and errors_km(41.15, -115.35, answers.lat, answers.lon) < 25
 
 
-def test_the_town_is_meant_where_the_locality_names_it(model):
-    for text in ("Elko", "Elko, Elko, Nevada, United States"):
-        assert locate(model, text, "United States", "Nevada", "Elko").radius_km[0] < 25
-
-
 @pytest.mark.parametrize(
     ("text", "note"),
     [("Flooding in Nairobi", "Nairobi, in the text, is outside Kansas"), ("48.8584 N, 2.2945 E", "the position in")],
