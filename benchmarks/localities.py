@@ -28,8 +28,8 @@ from geostore.gazetteer.within import split_row_areas
 from geostore.grids.sphere import errors_km, unit_vectors
 from geostore.methods.model import Model, starter_model
 from geostore.methods.settings import Settings
-from geostore.methods.training.corpus import Examples
 from geostore.methods.training.in_memory import train_model
+from geostore.methods.training.workspace import Examples
 
 _SMALL_RADIUS_KM = 5.0
 _HEADER = ("corpus", "rows", "median km", "mean km", "within 10 km", "radius holds", "radii to 5 km", "of which hold")
