@@ -56,7 +56,11 @@ def test_layers_in_a_projected_crs(extension, frame, tmp_path, read):
 
 @pytest.mark.parametrize("extension", ["gpx", "fgb"])
 def test_waypoints(extension, frame, tmp_path, read):
-    frame[["name", "geometry"]][:1].to_crs(4326).to_file(tmp_path / f"walk.{extension}", driver=DRIVERS[extension])
+    if extension == "gpx":  # by hand, since pyogrio 0.12 writes the name into another field
+        gpx = '<gpx version="1.1" creator="a"><wpt lat="50" lon="9"><name>Mühle</name></wpt></gpx>'
+        (tmp_path / "walk.gpx").write_text(f'<?xml version="1.0" encoding="UTF-8"?>{gpx}', encoding="utf-8")
+    else:
+        frame[["name", "geometry"]][:1].to_crs(4326).to_file(tmp_path / "walk.fgb", driver=DRIVERS[extension])
     result = read(tmp_path / f"walk.{extension}")
     assert (result.titles, result.points) == (["Mühle"], [(50, 9)])
 
