@@ -11,7 +11,7 @@ from geostore.cli._terminal import counted, say
 def command(file: Path, replace: bool) -> None:
     """Fill an empty store from a backup, whole or not at all.
 
-    Run `geostore migrate` first on a database of your own, and `geostore watch` again afterwards.
+    The backup may be from any release. Run `geostore migrate` first on a database of your own.
     """
     from geostore import config, embedded
     from geostore.cli._client import open_client

@@ -5,6 +5,7 @@ from contextlib import suppress
 from uuid import UUID
 
 import psutil
+import psycopg
 
 from geostore.jobs import model_cache
 from geostore.store.models import trainings
@@ -20,7 +21,9 @@ _log = logging.getLogger(__name__)
 def sweep(connection: Connection, worker_id: UUID, of_others: bool) -> None:
     """A worker sees at once that one of its own processes is gone. Other workers' work is freed after their silence."""
     dead = [lease.token for lease in leases.held_by(connection, worker_id) if not psutil.pid_exists(lease.pid)]
-    with brief_transaction(connection):
+    # A vanished worker keeps its locks for half a minute. Waiting for them would make this worker fall silent too.
+    with suppress(psycopg.errors.LockNotAvailable), brief_transaction(connection):
+        connection.execute("SET LOCAL lock_timeout = '1s'")
         if of_others:
             workers.drop_silent(connection)
         if revoked := leases.revoke_dead(connection, dead, _BATCH_LIMIT_S):

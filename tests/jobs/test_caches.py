@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geostore import arrays, checked_files
+from geostore import arrays, checked_files, compiling
 from geostore.jobs import model_cache
 from geostore.jobs.geocoding.active_model import active_model
 
@@ -66,3 +66,16 @@ def test_a_replaced_model_is_freed_without_the_garbage_collectors_own_schedule(c
         assert first() is None
     finally:
         gc.enable()
+
+
+def test_a_damaged_kernel_is_compiled_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "_cache_folder", lambda module: str(tmp_path))
+    monkeypatch.setattr(compiling, "_kernels", [])
+    assert compiling.kernel(doubled)(2) == 4
+    [compiled] = tmp_path.rglob("*.nbc")
+    zero_second_half(compiled)
+    assert compiling.kernel(doubled)(3) == 6
+
+
+def doubled(number):
+    return 2 * number

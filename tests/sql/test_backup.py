@@ -1,6 +1,7 @@
 """A store moves between servers through a backup."""
 
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -74,3 +75,15 @@ def test_a_backup_replaces_only_a_backup(original, backup, tmp_path):
     assert other.read_text() == "id,text\n"
     with pytest.raises(GeostoreError, match="absent does not exist"):
         backups.write(original, tmp_path / "absent" / "store.dump", client_folder())
+
+
+def test_an_older_servers_own_programs_back_it_up_and_restore_it(system_server, managed_database, tmp_path):
+    schema.migrate(url := managed_database(system_server))
+    with connect(url) as connection:
+        programs = Path(f"/usr/lib/postgresql/{connection.info.server_version // 10000}/bin")
+        connection.execute("SELECT geostore.enqueue('kept', 'a', 'text')")
+        before = connection.execute(CONTENT).fetchall()
+        backups.write(connection, tmp_path / "store.dump", programs)
+        connection.execute("SELECT geostore.remove('kept', 'a')")
+        backups.restore(connection, tmp_path / "store.dump", programs, replace=True)
+        assert connection.execute(CONTENT).fetchall() == before

@@ -15,8 +15,7 @@ from geostore.methods.training.workspace import SCRATCH, Node, Workspace
 from geostore.methods.tree.nodes import branches, fit_nodes
 from geostore.text.tokens import pack_texts, unpack_text
 
-FOLDS = 8
-
+_FOLDS = 8
 _TEXTS, _NODES, _FINDINGS = SCRATCH + "texts/", SCRATCH + "nodes/", SCRATCH + "findings/"
 _HASH_STEPS = 1 << 20
 
@@ -35,8 +34,8 @@ class Fold(NamedTuple):
 def plan_folds(corpus: Corpus, workspace: Workspace) -> Iterator[Fold]:
     """Enough folds for `held_out` examples. Their texts are set aside, apart from any that have changed meanwhile."""
     wanted = min(corpus.settings.held_out / len(corpus.rows), 1.0)
-    count = max(round(wanted * FOLDS), 1) if wanted else 0
-    width = min(wanted, 1 / FOLDS)
+    count = max(round(wanted * _FOLDS), 1) if wanted else 0
+    width = min(wanted, 1 / _FOLDS)
     for fold in (Fold(i * width, (i + 1) * width) for i in range(count)):
         hidden = np.flatnonzero(fold.hides(corpus))
         if 0 < len(hidden) < len(corpus.rows) and (texts := _texts_by_row(corpus, hidden, workspace)):

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from geostore.methods.tree.nodes import Branch
 
-_CHEAPEST_BATCH, _MOST_BATCHES = 120_000, 8
+_CHEAPEST_BATCH, _MOST_BATCHES = 120_000, 16
 
 
 class Stage(IntEnum):

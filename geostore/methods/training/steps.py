@@ -16,7 +16,7 @@ from geostore.methods.settings import Settings
 from geostore.methods.training import shares
 from geostore.methods.training.compare_versions import ERRORS, Errors, read_errors
 from geostore.methods.training.corpus import ALIVE, GRID, Corpus, ExampleTable, read_examples
-from geostore.methods.training.folds import FOLDS, Fold, examine_fold, fit_fold_nodes, plan_folds, read_held_out
+from geostore.methods.training.folds import Fold, examine_fold, fit_fold_nodes, plan_folds, read_held_out
 from geostore.methods.training.segments import Observer, next_generation
 from geostore.methods.training.stages import Stage, batches_for, cost_of, deal_branches
 from geostore.methods.training.workspace import SCRATCH, Inventory, ModelParts, Step, Workspace
@@ -126,7 +126,7 @@ def _plan_nodes(corpus: Corpus, workspace: Workspace, assess: bool, split: bool)
         for batch in deal_branches(stale, batches_for(stale))
     ]
     folds = list(plan_folds(corpus, workspace)) if assess else []
-    batches = min(batches_for(wanted), FOLDS // len(folds)) if split and folds else 1
+    batches = batches_for(wanted) // len(folds) if split and folds else 1
     for fold in folds:
         if batches > 1:
             cost = cost_of(wanted) / batches

@@ -126,7 +126,10 @@ def draw_ids(connection: Connection, table: str, column: str, count: int) -> lis
 def brief_transaction(connection: Connection) -> Iterator[None]:
     """For a worker's writes. If its machine vanishes midway, the server ends the transaction and frees its locks."""
     with connection.transaction():
-        connection.execute("SET LOCAL idle_in_transaction_session_timeout = '30s'")
+        # The first covers a silence between statements, and the others one in the middle of a COPY.
+        connection.execute("""
+            SET LOCAL idle_in_transaction_session_timeout = '30s'; SET LOCAL tcp_user_timeout = '30s';
+            SET LOCAL tcp_keepalives_idle = 10; SET LOCAL tcp_keepalives_interval = 5""")
         yield
 
 
