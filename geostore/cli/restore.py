@@ -21,9 +21,10 @@ def command(file: Path, replace: bool) -> None:
     from geostore.store.server import backups
 
     client = open_client()
-    watched = watches.every(client.connection)
+    watched = watches.table_names(client.connection)
     was_replaced = backups.restore(client.connection, file, client_folder(), replace)
     names = [collection.name for collection in collections.every(client.connection)]
+    resumed = watches.table_names(client.connection)
     if was_replaced and config.is_embedded():
         embedded.stop()
         embedded.ensure_workers()
@@ -31,5 +32,7 @@ def command(file: Path, replace: bool) -> None:
         say("Workers of the old store stop by themselves: start them again.")
     listed = ", ".join(names[:10] + ["and more"] * (len(names) > 10))
     say(f"Restored {counted(len(names), 'collection')}{': ' * bool(names)}{listed}.")
-    ended = f"This ended the watch on {counted(len(watched), 'table')}" if watched else "A backup holds no watches"
-    say(f"{ended}: run `geostore watch` again for each table that should stay geocoded.")
+    if resumed:
+        say(f"The watches on {', '.join(sorted(resumed))} go on as soon as this database has those tables.")
+    if ended := watched - resumed:
+        say(f"The backup has no watch on {', '.join(sorted(ended))}: run `geostore watch` again to keep it geocoded.")

@@ -7,7 +7,7 @@ import pytest
 
 from geostore.embedded.programs import client_folder
 from geostore.errors import GeostoreError
-from geostore.store.documents import text_index
+from geostore.store.documents import text_index, watches
 from geostore.store.server import backups, schema
 from geostore.store.server.database import connect, value
 
@@ -48,6 +48,7 @@ def test_a_restored_store_is_equal_and_goes_on(original, backup, target):
     backups.restore(target, backup, client_folder(), replace=False)
     assert target.execute(CONTENT).fetchall() == original.execute(CONTENT).fetchall()
     assert text_index.exists(target, "kept")
+    assert watches.table_names(target) == watches.table_names(original) == {"public.own"}
     assert schema.store_id(target) != schema.store_id(original)
     assert value(target, "SELECT geostore.undo_correction('kept', '7')")
     assert value(target, "SELECT geostore.enqueue('new', 1, 'text')") > 3001

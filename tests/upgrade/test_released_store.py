@@ -51,6 +51,13 @@ def test_an_upgraded_store_has_every_row_and_trains_its_models_again(released, t
         comparison.assert_work_goes_on(client)
 
 
+def test_a_store_can_be_backed_up_before_it_is_upgraded(released, run_geostore, tmp_path):
+    done = run_geostore("backup", tmp_path / "store.dump", env={"GEOSTORE_DATABASE_URL": released})
+    assert "Wrote" in done.stderr
+    with connect(released) as connection:
+        assert schema.revision(connection) == "0001"
+
+
 def test_a_released_backup_restores_under_a_users_view(template, idle):
     idle.enqueue("discarded", "1", "text")
     idle.connection.execute("CREATE VIEW mine AS SELECT * FROM geostore.results")

@@ -71,6 +71,14 @@ def every(connection: Connection) -> list[dict[str, Any]]:
     return records(connection, "SELECT * FROM geostore.watches ORDER BY table_name")
 
 
+def table_names(connection: Connection) -> set[str]:
+    """With their schemas, and whether or not a restored watch has found its table yet."""
+    query = """
+        SELECT coalesce((pg_identify_object('pg_class'::regclass, source, 0)).identity, table_name)
+        FROM geostore.watched_tables"""
+    return {name for (name,) in connection.execute(query) if name}
+
+
 def of_table(connection: Connection, table: str) -> dict[str, Any] | None:
     query = "SELECT * FROM geostore.watches WHERE key = (SELECT id FROM geostore.watched_tables WHERE source = %s::oid)"
     return next(iter(records(connection, query, [_table_oid(connection, table)])), None)

@@ -37,6 +37,8 @@ def write(connection: Connection, path: Path, programs: Path) -> None:
         raise InputError(f"{path} exists and is not a backup: name another file.")
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"The folder {path.parent} does not exist or is not writable: name a file in another.")
+    if schema.revision(connection) is None:
+        raise GeostoreError("The database has no geostore schema: check GEOSTORE_DATABASE_URL.")
     options = ["--format=custom", "--compress=1", "--schema=geostore", "--no-password"]
     options += [f"--exclude-table-data=geostore.{table}" for table in _NOT_CARRIED]
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
