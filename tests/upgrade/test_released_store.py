@@ -82,4 +82,5 @@ def test_the_embedded_store_is_backed_up_first_and_a_failed_upgrade_changes_noth
         comparison.assert_same_rows(template[1], connection)
     [backup] = (tmp_path / "backups").iterdir()
     backups.restore(idle.connection, backup, client_folder(), replace=False)
+    assert value(idle.connection, "SELECT table_name FROM geostore.watches") == "public.posts"
     comparison.assert_same_rows(template[1], idle.connection, restored=True)

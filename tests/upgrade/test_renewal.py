@@ -102,6 +102,7 @@ def test_workers_that_differ_say_so_and_do_not_undo_each_others_work(idle, worke
 
 def test_after_a_change_of_packs_the_old_model_answers_until_the_new_one_is_whole(idle, worker, monkeypatch):
     monkeypatch.setattr(versions, "PACKS", "'more'")
+    monkeypatch.setattr("geostore.store.gazetteer.packs.VERSION", "'more'")
     worker.renew()
     assert idle.locate("A note", "c", in_process=True)["model_id"] == 1
     worker.do(steps.run_next_step)

@@ -9,7 +9,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -63,8 +63,9 @@ def restore(connection: Connection, path: Path, programs: Path, replace: bool) -
             else:
                 _drop_tables(connection, objects)
                 migrate_tables(archive.revision)
-            _load(connection, archive, inventory.all_but(connection, users_own))
-            migrate_tables(schema.REVISION)
+            with _watches_detached(connection):
+                _load(connection, archive, inventory.all_but(connection, users_own))
+                migrate_tables(schema.REVISION)
             # Workers remember a store by its ids, and stop when they see a new one.
             query = "UPDATE geostore.store SET id = CASE WHEN %s THEN gen_random_uuid() ELSE %s::uuid END"
             connection.execute(query, [was_used, store_id])
@@ -126,8 +127,7 @@ def _load(connection: Connection, archive: _Archive, objects: list[SchemaObject]
     connection.execute(f"TRUNCATE {_tables(tables)}")
     entries = [rows[name] for name in _in_order(connection, tables) if name in rows]
     entries += [sequences[each.name] for each in objects if each.kind == "SEQUENCE" and each.name in sequences]
-    with _watches_detached(connection) if "watched_tables" in rows else nullcontext():
-        _execute(connection, archive.script(entries))
+    _execute(connection, archive.script(entries))
 
 
 def _execute(connection: Connection, script: Iterator[bytes]) -> None:
