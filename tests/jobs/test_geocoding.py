@@ -1,12 +1,14 @@
 """The commands, end to end through the embedded workers."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from benchmarks import villages
 from geostore import GeostoreError
+from geostore.files.options import ReadOptions
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "field-notes.csv"
 
@@ -91,6 +93,36 @@ def test_within_and_max_radius_hold_for_one_run_only(run_geostore, read_csv, wri
     assert sides("--within", "US")[:2] == ["west", "west"]
     assert sides("--max-radius", "0.001") == ["", "", ""]
     assert sides("--within-column", "state") == ["east", "west", "west"]
+
+
+def test_two_commands_at_once_keep_their_own_options(run_geostore, read_csv, write_csv, name):
+    path = write_csv("a.csv", "id,text", *(f'{number},"Rodeo {number} in Paris, Texas"' for number in range(300)))
+
+    def sides(options):
+        rows = read_csv(run_geostore("geocode", path, "-c", name, *options).stdout)
+        return {row["geo_lon"] and ("west" if float(row["geo_lon"]) < -90 else "east") for row in rows}
+
+    with ThreadPoolExecutor() as pool:
+        confined, plain, strict = pool.map(sides, [["--within", "FR"], [], ["--max-radius", "0.001"]])
+    assert ("west" in confined, plain, strict) == (False, {"west"}, {""})
+
+
+def test_a_later_call_does_not_change_what_an_earlier_one_writes(client, write_csv, name, tmp_path):
+    path, out = write_csv("a.csv", "id,text,state", '1,"A rodeo in Austin, Texas",Texas'), tmp_path / "out.csv"
+    plain, strict = (client.geocode(path, collection=name, max_radius_km=km) for km in (None, 0.001))
+    assert [client.write(done, out) for done in (plain, strict)] == [{"predicted": 1}, {"unlocated": 1}]
+    client.geocode(path, collection=name, options=ReadOptions(text=("state",)))
+    with pytest.raises(GeostoreError, match="read with other columns"):
+        client.write(plain, out)
+
+
+def test_county_and_confidence_are_the_same_through_every_door(client, write_csv, read_csv, name, tmp_path):
+    text = "A rodeo in Austin, Texas"
+    client.write(client.geocode(write_csv("a.csv", "id,text", f'1,"{text}"'), collection=name), tmp_path / "out.csv")
+    [row], [stored] = read_csv((tmp_path / "out.csv").read_text()), client.results(name)
+    answer = client.locate(text, name)
+    assert row["geo_county"] == stored["county"] == answer["county"] and "Travis" in row["geo_county"]
+    assert 0.5 < stored["confidence"] == answer["confidence"] == pytest.approx(float(row["geo_confidence"]), abs=1e-3)
 
 
 def test_own_places_and_ignored_names_count_at_once(run_geostore, client, write_csv, name):

@@ -1,41 +1,14 @@
 """The queue's and the trainings' rules, with the test in the workers' place so that it decides who comes first."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
-from uuid import uuid4
 
 import pytest
 
-from geostore import config
 from geostore.jobs import sweeping
 from geostore.jobs.geocoding import batches
 from geostore.jobs.training import steps
-from geostore.store.queue import claims, leases, queue, workers
-from geostore.store.server.database import connect, value
-
-
-@pytest.fixture
-def worker(idle):
-    with connect(idle.url) as connection:
-        yield _Worker(connection)
-
-
-class _Worker:
-    def __init__(self, connection):
-        self.connection, self.id = connection, uuid4()
-        workers.report_alive(connection, workers.Worker(self.id, "here", 1, 2, config.code_version()), True, 0)
-
-    def lease(self, kind=leases.GEOCODING):
-        return leases.take(self.connection, self.id, os.getpid(), kind)
-
-    def do(self, unit, times=1000):
-        """Returns how many units there were."""
-        for done in range(times):
-            did_work = unit(self.connection, self.lease())
-            leases.give_back(self.connection, self.id)
-            if not did_work:
-                return done
-        return times
+from geostore.store.queue import claims, leases, queue
+from geostore.store.server.database import value
 
 
 def before_commit(monkeypatch, interference):
@@ -105,7 +78,7 @@ def test_a_silent_workers_documents_go_to_another_and_its_late_answer_is_void(id
     [document] = claims.claim(worker.connection, lane, lease)
     assert claims.open_lanes(worker.connection) == []
     idle.connection.execute("UPDATE geostore.workers SET seen_at = now() - interval '1 minute'")
-    other = _Worker(idle.connection)
+    other = type(worker)(idle.connection)
     sweeping.sweep(other.connection, other.id, of_others=True)
     assert claims.claim(other.connection, lane, other.lease()) == [document]
     assert claims.take_out(worker.connection, [document.key], lease) == set()

@@ -8,6 +8,9 @@ import pytest
 
 from benchmarks import villages
 from geostore import GeostoreError
+from geostore.jobs.geocoding.batches import geocode_next_batch
+from geostore.jobs.training import scheduling
+from geostore.jobs.training.steps import run_next_step
 
 
 def collection_status(client, name):
@@ -113,6 +116,18 @@ def test_it_retrains_by_itself(client, trained, rule):
     client.models.automate(trained, **rule)
     wait_for_versions(client, trained, 2)
     assert [(v["automatic"], v["active"]) for v in client.models.versions(trained)] == [(False, False), (True, True)]
+
+
+def test_an_automatic_retraining_can_refresh_old_results(idle, worker, examples):
+    idle.add(examples, collection="c")
+    idle.enqueue("c", "q", "A walk")
+    idle.models.automate("c", after_changes=1, refresh=True)
+    for id in ("e0", "e1"):
+        idle.correct("c", id, *villages.village(int(id[1]))[1:])
+        scheduling.request_due(worker.connection)
+        worker.do(run_next_step)
+        worker.do(geocode_next_batch)
+    assert next(idle.results("c", ["q"]))["model_id"] == idle.models.versions("c")[1]["id"]
 
 
 def test_a_clearly_worse_automatic_retraining_is_kept_but_not_activated(run_geostore, client, trained, tmp_path):

@@ -164,6 +164,17 @@ def test_gdal_reads_the_tiles_and_the_pages(http, trained, tmp_path):
         assert pyogrio.read_info(tmp_path / name, force_feature_count=True)["features"] == count
 
 
+def test_a_stale_write_is_refused_and_a_marked_document_leaves_the_review(http, store, read_all):
+    collection = store([{"id": "1", "text": "Snow in Oslo, Norway"}])
+    (feature,) = read_all("/review", collection=collection)
+    seen = http.get(f"/results/{feature['id']}").json()["properties"]["version"]
+    document = {"collection": collection, "id": "1", "seen": seen}
+    assert http.post("/marks", json=document | {"verdict": "skipped"}).json() == {"changed": True}
+    assert read_all("/review", collection=collection) == []
+    assert http.post("/corrections", json=document | {"lat": 1, "lon": 2}).status_code == 409
+    assert http.delete("/corrections", params=document).status_code == 409
+
+
 def test_a_correction_is_learnt_and_can_be_undone(http, store, train, read_all):
     text = "Lambing began at Quorvane steading."
     collection = store([*villages.notes(40, 4, "e", placed=True), {"id": "a/b c", "text": text}])
