@@ -33,10 +33,10 @@ DECLARE
     has_capitals constant boolean := body <> lower(body);
 BEGIN
     RETURN QUERY
-    SELECT lower(found[1]), bool_or(lower(found[1]) <> ALL (articles) AND CASE
-        WHEN found[1] ~ '^[0-9]' THEN found[1] !~ '[0-9]$'
-        ELSE NOT has_capitals OR found[1] <> lower(found[1]) OR found[1] ~ '^[\u0590-\u1cff\u3040-\ud7ff]' END)
-    FROM regexp_matches(geostore.searchable(body), pattern, 'g') found GROUP BY 1;
+    SELECT lower(hit[1]), bool_or(lower(hit[1]) <> ALL (articles) AND CASE
+        WHEN hit[1] ~ '^[0-9]' THEN hit[1] !~ '[0-9]$'
+        ELSE NOT has_capitals OR hit[1] <> lower(hit[1]) OR hit[1] ~ '^[\u0590-\u1cff\u3040-\ud7ff]' END)
+    FROM regexp_matches(geostore.searchable(body), pattern, 'g') hit GROUP BY 1;
 END $$;
 COMMENT ON FUNCTION geostore.words_of IS
     'Internal. A text''s distinct words. Any may be a name where there are no capitals to tell.';

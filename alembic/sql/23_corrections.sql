@@ -51,9 +51,10 @@ DECLARE
     latest constant geostore.corrections := geostore.latest_correction(key);
     added bigint;
 BEGIN
-    PERFORM geostore.check_position(lat, lon),
-            geostore.require((lat, lon) <> (0, 0), '0, 0 stands for no position: give the real one.')
-    WHERE kind = 'position';
+    IF kind = 'position' THEN
+        PERFORM geostore.check_position(lat, lon),
+                geostore.require((lat, lon) <> (0, 0), '0, 0 stands for no position: give the real one.');
+    END IF;
     INSERT INTO geostore.corrections AS c
         (key, kind, lat, lon, author, made_with, collection_id, document_id, text, own_lat, own_lon)
     SELECT key, kind, lat, lon, coalesce(author, session_user), made_with, d.collection_id, d.id,

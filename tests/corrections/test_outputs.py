@@ -114,7 +114,7 @@ def test_a_pasted_prediction_is_never_learnt(store, name, output, edit, given, p
     if door == "sql":
         store.enqueue(name, "sent", "Vultures again")
         predict({"sent": RONDA})
-    for _ in range(2):  # The second time, another model has answered.
+    for turn in range(2):  # The second time, another model has answered.
         if door == "sql":
             store.connection.execute(
                 "SELECT geostore.enqueue(%s, 'sent', 'Vultures again', '', 36.7423, -5.16711)", [name]
@@ -122,8 +122,8 @@ def test_a_pasted_prediction_is_never_learnt(store, name, output, edit, given, p
         else:
             store.add(edit(output if door == "output" else tmp_path / "notes.csv", pasted), collection=name)
         store.connection.execute("UPDATE geostore.locations SET lat = 20.25 WHERE source = 'predicted'")
-        store.export(name, tmp_path / "again.csv")
-        store.add(tmp_path / "again.csv", collection=name)
+        store.export(name, tmp_path / f"{turn}.csv")
+        store.add(tmp_path / f"{turn}.csv", collection=name)
         assert given() == BONN
 
 

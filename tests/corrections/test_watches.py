@@ -117,7 +117,7 @@ def test_a_backup_carries_a_watch_and_what_it_filled(store, name, table, new_dat
 def test_moving_a_filled_point_corrects_it_and_moving_it_back_undoes_that(store, name, table, given):
     table.move(MOVED)
     assert given() == {"1": MOVED} and table.filled() == MOVED
-    assert store.review(name, "1")["author"] == f"a move in public.{name}"
+    assert store.review(name, "1")["author"] == f"a move in {name}"
     table.run("UPDATE {} SET geom = NULL")
     assert table.filled() == MOVED
     table.move(FIRST)
@@ -160,7 +160,10 @@ def test_a_row_that_was_locked_is_announced_once_it_is_filled(store, store_url, 
 
 
 def test_a_failing_fill_loses_no_result(store, name, table, predict):
-    table.run("UPDATE {} SET body = 'Floods in the lower town'", "ALTER TABLE {} ADD CONSTRAINT south CHECK (lat < 0)")
+    table.run(
+        "UPDATE {} SET body = 'Floods in the lower town'",
+        "ALTER TABLE {} ADD CONSTRAINT south CHECK (lat < 0) NOT VALID",
+    )
     predict({"1": SECOND})
     assert next(store.results(name))["lat"] == SECOND[0]
     table.run("ALTER TABLE {} DROP CONSTRAINT south")
