@@ -145,7 +145,7 @@ def test_examples_that_change_between_the_steps_of_a_split_training_are_learnt_o
 def test_a_vanished_workers_locks_do_not_hold_up_the_sweeping_worker(idle, worker):
     worker.lease()
     idle.connection.execute("UPDATE geostore.workers SET seen_at = now() - interval '1 minute'")
-    other = _Worker(idle.connection)
+    other = type(worker)(idle.connection)
     with worker.connection.transaction():
         worker.connection.execute("SELECT FROM geostore.workers WHERE id = %s FOR UPDATE", [worker.id])
         other.connection.execute("SET statement_timeout = '5s'")
