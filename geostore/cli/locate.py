@@ -37,7 +37,10 @@ def _describe(answer: dict[str, Any]) -> list[str]:
     radius = (
         f"within {answer['radius_km']:,.{2 if answer['radius_km'] < 1 else 1}f} km" if answer["radius_km"] else None
     )
-    names = ", ".join(dict.fromkeys(filter(None, map(answer.get, ("place", "county", "region", "country")))))
+    from geostore.gazetteer.countries import country_name
+
+    country = answer["country"] and f"{country_name(answer['country'])} ({answer['country']})"
+    names = ", ".join(dict.fromkeys(filter(None, (*map(answer.get, ("place", "county", "region")), country))))
     confidence = None if answer["confidence"] is None else f"confidence {answer['confidence']:.0%}"
     return [
         "  ".join(filter(None, (_point(answer), radius, names, confidence, answer["note"]))),

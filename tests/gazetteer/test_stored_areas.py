@@ -1,5 +1,8 @@
 """The view of areas, and the names of given and corrected rows."""
 
+import re
+from pathlib import Path
+
 from geostore.jobs import naming
 from geostore.store.server.database import value
 
@@ -47,3 +50,11 @@ def test_a_worker_names_a_correction(client, name, write_csv):
         value(client.connection, "SELECT place FROM geostore.results WHERE collection = %s AND id = 'buoy'", [name])
         == "Munich"
     )
+
+
+def test_the_queries_in_the_manual_find_something(idle, name, write_csv):
+    idle.add(write_csv("given.csv", *ROWS), collection=name)
+    naming.catch_up(idle.connection)
+    page = (Path(__file__).parents[2] / "docs" / "gazetteer.md").read_text("utf-8")
+    queries = re.findall("```sql\n(.*?)```", page, re.DOTALL)
+    assert [len(idle.connection.execute(query).fetchall()) for query in queries] == [2, 2]

@@ -1,23 +1,22 @@
 """python -m tools.gazetteer SOURCES: writes the outlines and places that ship in `geostore/gazetteer/data/`."""
 
-import gzip
 import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 import shapely
 
 from geostore.gazetteer import spellings
 from geostore.gazetteer.building import sources
 from geostore.gazetteer.building.sources import Circle, Landform, Subdivision, Town
-from geostore.gazetteer.gazetteer import country_name
+from geostore.gazetteer.countries import country_name
 from geostore.gazetteer.outlines import DATA, STEPS_A_DEGREE, Outline, Rings
 from geostore.grids.sphere import arc_km, unit_vectors
 from tools.gazetteer import areas, census
 from tools.gazetteer.circles import circle_around
+from tools.gazetteer.hierarchy import write_json
 from tools.gazetteer.landforms import landforms
 from tools.gazetteer.natural_earth import features, translations
 from tools.gazetteer.units import Reconciliation
@@ -26,11 +25,10 @@ _UNRANKED_ZOOM = 6.0
 
 
 def main(folder: Path) -> None:
-    subdivisions = sources.subdivisions()
-    towns = sources.towns(subdivisions)
-    countries = {country.alpha2: country for country in sources.countries() if not country.historic}
+    listed_countries, subdivisions, towns = sources.hierarchy()
+    countries = {country.code: country for country in listed_countries}
     drawn_countries = features(folder, "admin_0_countries")
-    codes = {code: country.name for code, country in countries.items()}
+    codes = {code: country.names[0] for code, country in countries.items()}
     found = Reconciliation(features(folder, "admin_1_states_provinces_lakes"), subdivisions, towns, codes)
     areas.fill_lakes(found.units, drawn_countries, set(countries))
     labels, names = areas.labels_and_names(found, folder)
@@ -72,7 +70,7 @@ def main(folder: Path) -> None:
         "towns": small_towns,
         "townships": townships,
     }
-    _write_json("places.json.gz", places)
+    write_json("places.json.gz", places)
 
 
 def _shapes(found: Reconciliation, folder: Path, listed: list[census.Entry]) -> dict[tuple[str, str], Any]:
@@ -137,11 +135,7 @@ def _write_outlines(outlines: list[tuple[Outline, Any]]) -> None:
     steps = np.diff(np.rint(degrees * STEPS_A_DEGREE).astype("<i4"), axis=0, prepend=np.zeros((1, 2), "<i4"))
     planes = ((steps << 1) ^ (steps >> 31)).view(np.uint8).T.copy()
     np.savez_compressed(DATA / "outlines.npz", **Rings(planes, *(each.astype("<i4") for each in starts))._asdict())
-    _write_json("outlines.json.gz", [outline for outline, _ in outlines])
-
-
-def _write_json(name: str, content: Any) -> None:
-    (DATA / name).write_bytes(gzip.compress(orjson.dumps(content, default=list, option=orjson.OPT_SORT_KEYS), mtime=0))
+    write_json("outlines.json.gz", [outline for outline, _ in outlines])
 
 
 if __name__ == "__main__":

@@ -51,10 +51,10 @@ def build_gazetteer() -> dict[str, np.ndarray]:
 
 
 def gather_places() -> Unranked:
-    catalogue, shipped, subdivisions = Catalogue(), sources.shipped_places(), sources.subdivisions()
-    listed_towns = sources.towns(subdivisions)
+    catalogue, shipped = Catalogue(), sources.shipped_places()
+    countries, subdivisions, listed_towns = sources.hierarchy()
     cities = {town.name for town in listed_towns if town.population >= PROMINENT_PEOPLE}
-    continents = areas.add_countries(catalogue, shipped, cities)
+    continents = areas.add_countries(catalogue, countries, shipped, cities)
     areas.add_subdivisions(catalogue, subdivisions, shipped)
     first_landform, found = len(catalogue.labels), landforms(shipped)
     for landform in found:
@@ -64,7 +64,7 @@ def gather_places() -> Unranked:
 
     kinds, listed = np.array(catalogue.kinds, np.uint8), np.array(catalogue.areas, np.int32)
     count, layers = len(kinds), placing.index_outlines(catalogue, area_count)
-    sizes = Measures(kinds, listed.copy(), np.zeros((count, 3)), *np.zeros((3, count)), np.zeros(count, np.int32))
+    sizes = Measures.blank(kinds, listed.copy())
     lat, lon, extent_km, renown = np.array([(each.lat, each.lon, each.extent_km, each.renown) for each in found]).T
     sizes.points[first_landform:] = np.vstack([unit_vectors(lat, lon), towns.points]).astype(np.float32)
     sizes.population[first_landform:] = np.append(10**renown, towns.population)

@@ -31,7 +31,9 @@ def landforms(shipped: dict[str, Any]) -> list[Landform]:
                 known = found[row := largest[sites.removeprefix(_MORE_NAMES)]]
                 found[row] = known._replace(names=known.names + names, renown=max(known.renown, _RENOWN))
             else:
-                found += (Landform(names, type, *map(float, site.split()), _RENOWN) for site in sites.split(", "))  # type: ignore[call-arg, arg-type]
+                for site in sites.split(", "):
+                    lat, lon, extent_km = map(float, site.split())
+                    found.append(Landform(names, type, lat, lon, extent_km, _RENOWN))
     return found
 
 

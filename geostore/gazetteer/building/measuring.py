@@ -15,7 +15,7 @@ _BEYOND_TOWNS_KM = 20.0  # how far an area without an outline is taken to reach 
 
 
 class Measures(NamedTuple):
-    """A row for each place. Those of towns and landforms come filled in."""
+    """A row for each place. Those of towns and landforms are filled in first."""
 
     kinds: np.ndarray
     areas: np.ndarray
@@ -24,6 +24,12 @@ class Measures(NamedTuple):
     extent_km: np.ndarray
     reach_km: np.ndarray
     seats: np.ndarray
+
+    @classmethod
+    def blank(cls, kinds: np.ndarray, areas: np.ndarray) -> "Measures":
+        population, extent_km, reach_km = np.zeros((3, len(kinds)))
+        points, seats = np.zeros((len(kinds), 3)), np.zeros(len(kinds), np.int32)
+        return cls(kinds, areas, points, population, extent_km, reach_km, seats)
 
 
 def measure(places: Measures, listed: np.ndarray, continents: dict[int, list[int]], circles: dict[int, Circle]) -> None:

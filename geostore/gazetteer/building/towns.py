@@ -32,21 +32,20 @@ def town_extent_km(population: np.ndarray) -> np.ndarray:
 
 
 def add_towns(catalogue: Catalogue, listed: list[sources.Town], shipped: dict[str, Any]) -> Towns:
-    known = sources.geonames_table("cities500")
     capitals = {code: country["capital"].strip() for code, country in sources.geonames_table("countries").items()}
     small, townships = ([sources.Town(*row) for row in shipped[table]] for table in ("towns", "townships"))
-    numbers, towns, other_names, largest_capitals = catalogue.numbers, listed + small + townships, [], {}
+    numbers, towns = catalogue.numbers, listed + small + townships
+    largest_capitals: dict[str, tuple[int, int]] = {}
     for row, town in enumerate(towns):
         county, region = numbers.get(town.county, NOWHERE), numbers[town.region]
         if region and catalogue.kinds[region] == COUNTY:
             county, region = region, NOWHERE
-        others = known[key]["alternatenames"] if (key := str(town.geonames_id)) in known else []
+        others = town.other_names
         label = spellings.ENGLISH_NAMES.get(town.name, town.name)
         label = label if label in others and town.population >= _LABELLED_PEOPLE else town.name
         type = "area" if row >= len(listed) + len(small) else "town"
         place = catalogue.add(label, TOWN, (county, region, numbers[town.country]), town.geonames_id, type)
-        _name(catalogue, place, town, label, others)
-        other_names.append(len(others))
+        _name(catalogue, place, town, label)
         if (capital := capitals.get(town.country)) == town.name or capital in others:
             largest_capitals[town.country] = max(largest_capitals.get(town.country, (0, 0)), (town.population, row))
         elif town.population >= _METROPOLIS_PEOPLE:  # "New York" is mostly the city, but "Mexico" the country
@@ -56,15 +55,16 @@ def add_towns(catalogue: Catalogue, listed: list[sources.Town], shipped: dict[st
     extent_km, is_capital = town_extent_km(population).clip(1), np.zeros(len(towns), bool)
     extent_km[len(listed) + len(small) :] = _TOWNSHIP_EXTENT_KM
     is_capital[[row for _, row in largest_capitals.values()]] = True
+    other_names = [len(town.other_names) for town in towns]
     return Towns(unit_vectors(lat, lon), population, extent_km, np.array(other_names), is_capital)
 
 
-def _name(catalogue: Catalogue, place: int, town: sources.Town, label: str, others: list[str]) -> None:
+def _name(catalogue: Catalogue, place: int, town: sources.Town, label: str) -> None:
     names = [town.name] if label == town.name else [town.name, label]
     if not town.name.isalpha():
         catalogue.name_in_full_and_short(place, PRIMARY, [town.name, spellings.unqualified(town.name)])
     # Short, capitals-only and lower-case ASCII names are airport codes and machine transliterations.
-    others = [n for n in others if not n.isascii() or (len(n) > 3 and n[0].isupper() and not n.isupper())]
+    others = [n for n in town.other_names if not n.isascii() or (len(n) > 3 and n[0].isupper() and not n.isupper())]
     foreign = [name for name in others if name >= "\u0370"]
     foreign += [spellings.without_unit(name) for name in foreign if name[-1] >= "\u3400"]
     names += filter(spellings.is_transcription, foreign)
