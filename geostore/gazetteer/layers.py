@@ -14,11 +14,11 @@ from geostore.arrays import Arrays, flatten, gather
 from geostore.gazetteer import name_index
 from geostore.gazetteer.name_index import Names, Spellings
 from geostore.gazetteer.records import Places
-from geostore.text.hashing import empty_table, find_all
+from geostore.text.hashing import find_all
 
 NO_KEYS = np.empty(0, np.uint64)
 
-_FULLEST_TABLE = 0.8
+_FULLEST_TABLE, _FULLEST_NEW_TABLE = 0.8, 0.75  # a new one leaves room for own places
 _ROWS_A_NAME = ("keys", "continues", "places", "areas", "forms", "shares")
 
 
@@ -52,7 +52,8 @@ class Layer:
         if len(self.arrays["names.keys"]) <= _FULLEST_TABLE * len(known.table):
             table = self._room("names.table", len(known.table))
         else:
-            table = empty_table(len(self.arrays["names.keys"]))
+            slots = 1 << int(len(self.arrays["names.keys"]) / _FULLEST_NEW_TABLE).bit_length()
+            table = np.zeros((slots, 2), np.uint64)
             name_index.enter_names(table, known.table)
         while rows:
             name_index.enter_names(table, rows.pop())

@@ -3,7 +3,8 @@
 Tables are taken one at a time, and names are ranked in shards, so that little memory is needed beyond the result.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from tempfile import TemporaryFile
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +16,11 @@ from geostore.gazetteer.gazetteer import built_in
 from geostore.gazetteer.layers import NO_KEYS, Layer
 from geostore.gazetteer.name_index import ALTERNATE, DERIVED, POSTCODE_KEY, PRIMARY, Spellings
 from geostore.gazetteer.packs import features, matching, rows
+from geostore.gazetteer.packs.shards import Shards
 from geostore.gazetteer.records import COUNTRY, NOWHERE, Places
 from geostore.grids.sphere import arc_km, centroids, unit_vectors
 from geostore.text.tokens import pack_texts
 
-_SHARD_BITS = 5
 _POSTCODES_A_STEP = 200_000
 _POSTCODE_PROMINENCE = 2.0
 # The least extent of a postcode. One of six characters or more is a street or a block in most countries.
@@ -31,24 +32,24 @@ _HAS_SHORT_FORM = r"\b(?:Sainte?|Ste?|Sankt|Sint|Mount|Mt|Mountains?|Fort|Ft|Tow
 
 def with_packs(packs: Iterable[Iterable[pa.Table]]) -> Arrays:
     """A place that is built in or in an earlier pack only gains the new names. Other names must follow their places."""
-    merger = _Merger()
-    for pack in packs:
-        merger.ids.update()
-        for table in pack:
-            if table.num_rows:
-                merger.add[rows.kind_of(table)](table.combine_chunks().to_batches()[0])
-    return merger.finish()
+    with TemporaryFile() as file:
+        merger = _Merger(Shards(file))
+        for pack in packs:
+            merger.ids.update()
+            for table in pack:
+                if table.num_rows:
+                    merger.add[rows.kind_of(table)](table.combine_chunks().to_batches()[0])
+        return merger.finish()
 
 
 class _Merger:
-    def __init__(self) -> None:
+    def __init__(self, shards: Shards) -> None:
         self._built_in = built_in()
         self._layer, self.ids = Layer(self._built_in.arrays), matching.Ids(self._built_in.places)
         countries = np.flatnonzero(self._built_in.places.kinds == COUNTRY)
         self._country_codes = pa.array(self._built_in.labels(countries))
         self._countries = np.append(countries, NOWHERE)
-        self._spellings: list[list[Spellings]] = [[] for _ in range(1 << _SHARD_BITS)]
-        self._beginnings: list[list[np.ndarray]] = [[] for _ in range(1 << _SHARD_BITS)]
+        self._shards = shards
         self._postcodes: list[pa.RecordBatch] = []
         self.add = {"places": self._add_places, "other_names": self._add_names, "postcodes": self._postcodes.append}
 
@@ -56,7 +57,8 @@ class _Merger:
         if self._postcodes:
             self._add_postcodes(pa.Table.from_batches(self._postcodes))
         del self.ids
-        self._layer.add_names(self._shards())
+        pa.default_memory_pool().release_unused()
+        self._layer.add_names(self._shards)
         return self._layer.arrays
 
     def _add_places(self, table: pa.RecordBatch) -> None:
@@ -72,14 +74,16 @@ class _Merger:
         is_new = numbers == NOWHERE
         numbers[is_new] = self._add_labelled(Places(*(column[is_new] for column in new)), names.filter(is_new))
         self.ids.note(new.geonames_ids, numbers)
-        self._keep(spelt._replace(places=numbers[spelt.places]), beginnings)
+        self._shards.add(spelt._replace(places=numbers[spelt.places]), beginnings)
 
     def _add_names(self, table: pa.RecordBatch) -> None:
         self.ids.update()
         places = self.ids.find(table["id"].to_numpy())
         is_usable = (places != NOWHERE) & _matches(table["name"], _USABLE_OTHER_NAME)
         forms = np.where(table["is_preferred"].to_numpy(zero_copy_only=False), PRIMARY, ALTERNATE)
-        self._keep(*name_index.spell(table["name"].filter(is_usable).to_pylist(), places[is_usable], forms[is_usable]))
+        self._shards.add(
+            *name_index.spell(table["name"].filter(is_usable).to_pylist(), places[is_usable], forms[is_usable])
+        )
 
     def _add_postcodes(self, table: pa.Table) -> None:
         """A code has a row for each place that it serves. It becomes one place in their middle."""
@@ -103,7 +107,7 @@ class _Merger:
             for start in range(0, len(texts), _POSTCODES_A_STEP):
                 step = slice(start, start + _POSTCODES_A_STEP)
                 spelt, _ = name_index.spell(texts[step].to_pylist(), places[step], np.full(len(places[step]), form))
-                self._keep(spelt._replace(keys=spelt.keys ^ POSTCODE_KEY), NO_KEYS)
+                self._shards.add(spelt._replace(keys=spelt.keys ^ POSTCODE_KEY), NO_KEYS)
 
     def _places(self, points: np.ndarray, codes: pa.Array, ids: np.ndarray, described: features.Features) -> Places:
         """With no labels yet. The borders say where a place lies, and out at sea its country's code does."""
@@ -129,19 +133,6 @@ class _Merger:
         label_ends, labels = pack_texts(names.to_pylist())
         return self._layer.add_places(places._replace(label_ends=label_ends, labels=labels))
 
-    def _keep(self, spelt: Spellings, beginnings: np.ndarray) -> None:
-        keys, places, forms = spelt.keys, spelt.places.astype(np.int32), spelt.forms.astype(np.uint8)
-        for kept, members in zip(self._spellings, _by_shard(keys), strict=True):
-            kept.append(Spellings(keys[members], places[members], forms[members]))
-        beginnings = pc.unique(pa.array(beginnings)).to_numpy()
-        for begun, members in zip(self._beginnings, _by_shard(beginnings), strict=True):
-            begun.append(beginnings[members])
-
-    def _shards(self) -> Iterator[tuple[Spellings, np.ndarray]]:
-        while self._spellings and self._spellings[-1]:
-            spelt = Spellings(*map(np.concatenate, zip(*self._spellings.pop(), strict=True)))
-            yield spelt, np.concatenate(self._beginnings.pop())
-
 
 def _spell(names: pa.Array, others: pa.Array) -> tuple[Spellings, np.ndarray]:
     """The spellings of each row's names, and the keys of their beginnings. A name with no letter is no name."""
@@ -161,9 +152,3 @@ def _short_forms(name: str) -> list[str]:
 
 def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
-
-
-def _by_shard(keys: np.ndarray) -> list[np.ndarray]:
-    shards = (keys >> np.uint64(64 - _SHARD_BITS)).astype(np.uint8)
-    sizes = np.bincount(shards, minlength=1 << _SHARD_BITS)
-    return np.split(np.argsort(shards, kind="stable"), np.cumsum(sizes)[:-1])
