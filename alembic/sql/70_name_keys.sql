@@ -122,4 +122,5 @@ BEGIN
     END LOOP;
     RETURN keys;
 END $$;
-COMMENT ON FUNCTION geostore.near_keys IS 'Internal. The keys of all names that are one typing error from these letters.';
+COMMENT ON FUNCTION geostore.near_keys IS
+    'Internal. The keys of all names that are one typing error from these letters.';

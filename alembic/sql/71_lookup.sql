@@ -149,7 +149,8 @@ BEGIN
             entries := ARRAY(
                 SELECT e FROM unnest(entries) e, LATERAL (SELECT * FROM geostore.lookup_place(e.place) OFFSET 0) p
                 WHERE lat BETWEEN box[2] AND box[4]
-                  AND CASE WHEN box[1] <= box[3] THEN lon BETWEEN box[1] AND box[3] ELSE lon >= box[1] OR lon <= box[3] END);
+                  AND CASE WHEN box[1] <= box[3] THEN lon BETWEEN box[1] AND box[3]
+                           ELSE lon >= box[1] OR lon <= box[3] END);
             CONTINUE;
         END IF;
         areas := geostore.lookup_areas(condition);
@@ -205,7 +206,8 @@ RETURNS TABLE (
 #variable_conflict use_column
 DECLARE
     pieces constant text[] := ARRAY(
-        SELECT piece FROM regexp_split_to_table(query, '[,，、،]') each, regexp_replace(each, '^\s+|\s+$', '', 'g') piece
+        SELECT piece
+        FROM regexp_split_to_table(query, '[,，、،]') each, regexp_replace(each, '^\s+|\s+$', '', 'g') piece
         WHERE piece <> '');
     entries geostore.lookup_entry[] := '{}';
     mistyped integer := -1;
@@ -216,7 +218,7 @@ BEGIN
     END IF;
     PERFORM geostore.require(length(coalesce(query, '')) <= 300 AND cardinality(pieces) <= 10,
                 'The name is too long: give at most 300 characters and 9 commas, or use `locate` for a text.'),
-            geostore.require(length(coalesce(within, '')) <= 2000, '`within` is too long: use at most 2,000 characters.'),
+            geostore.require(length(coalesce(within, '')) <= 2000, '`within` may have at most 2,000 characters.'),
             geostore.require(max_rows BETWEEN 1 AND 10000, 'Ask for 1 to 10,000 places.');
     WHILE entries = '{}' AND pieces <> '{}' AND mistyped < cardinality(pieces) LOOP
         mistyped := mistyped + 1;
@@ -227,8 +229,8 @@ BEGIN
            round(p.extent_km::numeric, 2)::float8, (SELECT name FROM geostore.lookup_place(e.county)),
            (SELECT name FROM geostore.lookup_place(e.region)), c.codes[1], c.name, e.score / 100::float8, mistyped = 0,
            geostore.lookup_point(p.lat, p.lon)
-    FROM (SELECT place, county, region, country, max(score) AS score FROM unnest(entries)
-          GROUP BY place, county, region, country ORDER BY score DESC, place LIMIT max_rows) e
+    FROM (SELECT * FROM (SELECT DISTINCT ON (place) * FROM unnest(entries) ORDER BY place, score DESC) best
+          ORDER BY score DESC, place LIMIT max_rows) e
     CROSS JOIN LATERAL (SELECT * FROM geostore.lookup_place(e.place) OFFSET 0) p
     LEFT JOIN LATERAL (SELECT * FROM geostore.lookup_countries WHERE place = e.country OFFSET 0) c ON true
     ORDER BY e.score DESC, e.place;

@@ -29,7 +29,9 @@ Reject = Callable[[int, str], None]  # is told the line and the reason
 
 _BLOCK_BYTES, _HEAD_BYTES = 16 << 20, 1 << 16
 _NOTES = re.compile(r"(?i)(^|/)(readme[^/]*|iso-languagecodes\.txt|\.[^/]*|)$")
-_NUMBER = r"-?\d+(?:\.\d+)?"
+_NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+_PADDING = " \0\xa0\ufeff"
+_PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _NOT_LANGUAGES = ("link", "wkdt", "post", "iata", "icao", "faac", "tcid", "unlc", "phon", "piny", "fr_1793")
 
 
@@ -64,8 +66,10 @@ def _members(path: Path, encoding: str | None) -> list[_Member]:
         raise InputError("this is a folder: name one file in it")
     if path.suffix.lower() == ".zip":
         archive = zipfile.ZipFile(path)
-        names = [name for name in archive.namelist() if not _NOTES.search(name)]
-        return [_Member(partial(archive.open, name), encoding or "utf-8") for name in names]
+        files = [file for file in archive.infolist() if not _NOTES.search(file.filename)]
+        # The general reader says what is wrong with an archive that is encrypted, or packed in a rare way.
+        if all(file.compress_type in _PACKINGS and not file.flag_bits & 1 for file in files):
+            return [_Member(partial(archive.open, file), encoding or "utf-8") for file in files]
     if re.search(r"(?i)\.(txt|tsv|csv|gz|bz2|xz|zst)$|^[^.]*$", path.name):
         return [_Member(partial(xopen, path, "rb", threads=0), encoding_of(path, encoding))]
     return []
@@ -77,7 +81,7 @@ def _layout(member: _Member) -> tuple[_Layout, int] | None:
         head = io.StringIO(stream.read(_HEAD_BYTES).decode(member.encoding, "replace").lstrip("\ufeff"), None)
     for line in head:
         for layout in (_PLACES, _OTHER_NAMES, _POSTCODES):
-            if re.fullmatch(layout.row, line.rstrip("\n")):
+            if re.fullmatch(layout.row + r"\t?\n?", line):
                 return layout, line.count("\t") + 1
     return None
 
@@ -106,7 +110,7 @@ def _read_geonames(member: _Member, layout: _Layout, width: int, reject: Reject)
     with member.open() as stream:
         try:
             for batch in csv.open_csv(stream, *settings):
-                columns, problems = _checked({name: pc.utf8_trim_whitespace(batch[name]) for name in wanted})
+                columns, problems = _checked({name: pc.utf8_trim(batch[name], _PADDING) for name in wanted})
                 for row, problem in sorted(problems.items()):
                     line = rows_read + row + 1
                     is_header = line == 1 and batch[wanted[0]][row].as_py().lower().startswith(("geon", "alt", "cou"))
@@ -126,6 +130,7 @@ def _read_geonames(member: _Member, layout: _Layout, width: int, reject: Reject)
 def _checked(columns: dict[str, pa.Array]) -> tuple[dict[str, pa.Array], dict[int, str]]:
     """The columns with their numbers read, and what is wrong with each row that cannot be used."""
     problems: dict[int, str] = {}
+    columns |= {name: pc.ascii_upper(columns[name]) for name in ("country", "class", "feature") if name in columns}
     limits = {"id": (0, 2**31 - 1), "lat": (-90, 90), "lon": (-180, 180)}
     for name in (name for name in limits if name in columns):
         columns[name], (low, high) = _numbers(columns[name]), limits[name]
@@ -140,7 +145,7 @@ def _checked(columns: dict[str, pa.Array]) -> tuple[dict[str, pa.Array], dict[in
 
 def _numbers(texts: pa.Array) -> pa.Array:
     """Null where a text is not a number."""
-    return pc.if_else(pc.match_substring_regex(texts, f"^{_NUMBER}(?:[eE]-?\\d+)?$"), texts, None).cast(pa.float64())
+    return pc.if_else(pc.match_substring_regex(texts, f"^{_NUMBER}$"), texts, None).cast(pa.float64())
 
 
 def _places(columns: dict[str, pa.Array]) -> pa.Table:

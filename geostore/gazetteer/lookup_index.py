@@ -38,7 +38,7 @@ def bucket_shift(gazetteer: Gazetteer) -> int:
 
 def name_rows(gazetteer: Gazetteer) -> Iterator[Batch]:
     """For each bucket, every place that its names can mean, with a score and its areas. Derived forms are left out."""
-    names, places = gazetteer.names, gazetteer.places
+    names, places, facts = gazetteer.names, gazetteer.places, gazetteer.borders.facts
     batches = (names.keys.view(np.int64) >> 64 - _BATCH_BITS).astype(np.int8)
     for batch in np.unique(batches):
         numbers = np.flatnonzero(batches == batch)
@@ -49,6 +49,12 @@ def name_rows(gazetteer: Gazetteer) -> Iterator[Batch]:
         meant, forms, areas = names.places[entries], names.forms[entries], names.areas[entries]
         scores = np.rint(name_index.score_of(forms, places.prominence[meant]) * _STEPS_A_SCORE).astype(np.int16)
         _put_towns_first(places, owners, meant, forms, scores)
+        # An area that is newer than the outlines holds the towns that GeoNames lists in it, which get a second entry.
+        built = np.flatnonzero(meant < len(facts.listed))
+        moved = built[facts.overruled[facts.listed[meant[built]]].any(axis=1) & (meant[built] >= gazetteer.area_count)]
+        areas = np.vstack([areas, facts.listed[meant[moved]]])
+        owners, meant = np.append(owners, owners[moved]), np.append(meant, meant[moved])
+        scores = np.append(scores, scores[moved] - 1)
         areas[places.kinds[areas[:, records.COUNTY]] != records.COUNTY, records.COUNTY] = records.NOWHERE
         keys = names.keys[numbers].view(np.int64)[owners]
         order = np.argsort(keys)

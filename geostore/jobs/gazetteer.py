@@ -4,7 +4,9 @@ The packs are merged with the built-in places into one file on each machine, whi
 A collection's own places are a private layer over that file.
 """
 
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ Progress = Callable[[int, int | None], None]
 # A longer list changes most pages of the hash table. One file for the collection then costs less than a layer in
 # each process.
 _MOST_NAMES_A_LAYER = 100_000
+_ABANDONED_S = 7 * 24 * 3600  # mapping a file renews its time once a day
 
 
 def _silently(done: int, total: int | None) -> None:
@@ -93,7 +96,12 @@ def keep_ready(connection: Connection, is_new_worker: bool) -> None:
 
 def clear_unused(connection: Connection) -> None:
     """Delete this machine's files of earlier packs. While the packs are being changed, a new one looks the same."""
-    if files := list(_folder(connection).glob("*")):
+    folder = _folder(connection)
+    for file in folder.parent.glob("*/*"):  # those of other stores, such as one that a restore has replaced
+        with suppress(FileNotFoundError):
+            if file.parent != folder and time.time() - file.stat().st_mtime > _ABANDONED_S:
+                file.unlink()
+    if files := list(folder.glob("*")):
         with connection.transaction():
             if packs.lock(connection, wait=False):
                 current = _file_name(packs.version(connection))

@@ -32,10 +32,11 @@ def read(tmp_path):
         ("XX.txt.gz", gzip.compress(TEXT.encode())),
         ("XX.txt", TEXT.replace("\n", "\r\n").encode("utf-8-sig")),
         ("XX.txt", TEXT.encode("utf-16")),
+        ("XX.txt", TEXT.replace("\n", "\t\n").replace("52.1", "5.21E+01").replace("\tNL", "\tnl ").encode()),
         ("XX.txt", ("\n" + TEXT.replace("\n", "\n\n")).rstrip().encode()),
         ("XX.tsv", ("\t".join(["geonameid", *"bcdefghijklmnopqrs"]) + "\n" + TEXT).encode()),
     ],
-    ids=["zipped", "gzipped", "from Windows", "UTF-16", "blank lines", "a header"],
+    ids=["zipped", "gzipped", "from Windows", "UTF-16", "retyped", "blank lines", "a header"],
 )
 def test_a_dump_reads_the_same_however_it_was_saved(read, name, content):
     rows, rejected = read(content, name)
@@ -70,6 +71,13 @@ def test_any_table_of_names_and_positions_is_a_pack(read):
     rows, rejected = read(b"name;lat;lon;aliases\nHut Seven;46,5;8,1;H7|Top Hut\nNowhere;;;\n", "huts.csv")
     assert [(row["name"], row["lat"], row["other_names"]) for row in rows] == [("Hut Seven", 46.5, ["H7", "Top Hut"])]
     assert rejected == [(3, "no position")]
+
+
+def test_an_archive_that_is_damaged_inside_is_refused(read):
+    content = bytearray(zipped([place(i, f"Spot {i**7}", 1, 1) for i in range(1, 9000)]))
+    content[-2000:-1900] = bytes(100)
+    with pytest.raises(InputError, match="XX.zip is damaged"):
+        read(content, "XX.zip")
 
 
 def test_a_file_that_was_cut_short_is_refused(read):

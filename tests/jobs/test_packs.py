@@ -15,7 +15,7 @@ TEXT = "Flooding in Kwarnoog"
 
 
 def test_a_pack_is_downloaded_once_and_serves_every_collection_until_it_is_removed(
-    idle, mirror, monkeypatch, write_csv, start_worker, new_database, tmp_path
+    idle, mirror, monkeypatch, write_csv, start_worker, new_database, examples, tmp_path
 ):
     mirror.files["/dump/NL.zip"], mirror.cuts = zipped(DUMP), [100]
     mirror.files["/dump/alternatenames/NL.zip"] = zipped([other_name(90000002, "Quarn Eye")])
@@ -53,11 +53,27 @@ def test_a_pack_is_downloaded_once_and_serves_every_collection_until_it_is_remov
             ("lake",)
         ]
 
+        restored.add(examples, collection="trained")
+        first = restored.train("trained").id
         assert restored.gazetteer.remove("geonames:NL") == ["geonames:NL"]
+        assert restored.locate(TEXT, "trained")["source"]  # the old model answers while the next is trained
+        restored.session.wait_until(lambda _: restored.locate(TEXT, "trained")["model_id"] > first)
         assert restored.lookup("Kwarnoog") == []
         assert restored.refresh("new") == 1
         restored.wait("new")
         assert next(restored.results("new"))["source"] == "unlocated"
+
+
+def test_a_long_list_of_own_places_is_one_file_for_all_processes(idle, write_csv, monkeypatch):
+    monkeypatch.setattr("geostore.jobs.gazetteer._MOST_NAMES_A_LAYER", 1)
+    idle.places.add(write_csv("own.csv", "name,lat,lon", "Hut Seven,46.5,8.1", "Hut Nine,46,8"), "own")
+    assert idle.locate("Marmots at Hut Seven", "own")["lat"] == pytest.approx(46.5, abs=0.05)
+    assert list(config.home().glob(f"models/{schema.store_id(idle.connection)}/places-*"))
+
+
+def test_a_zipped_dump_is_read_as_own_places_too(idle, tmp_path):
+    (tmp_path / "NL.zip").write_bytes(zipped(DUMP))
+    assert idle.places.add(tmp_path / "NL.zip", "own").added == 2
 
 
 def test_what_cannot_be_added_changes_nothing(idle, mirror, tmp_path):

@@ -42,6 +42,7 @@ def test_near_keys_are_those_of_every_single_typing_error(client, lookup, name):
         *((name, "town", 31.585, False) for name in ("San Elizaro, Texas", "San Elizario, Texsa", "SanElizario")),
         *((name, "town", 49.41, False) for name in ("Hiedelberg", "Heidelbergg", "Heidelbeg", "Heidelbrrg")),
         ("Новосибирк", "town", 55.03, False),
+        ("Pokhara, Gandaki", "town", 28.27, True),  # a region that is newer than the outlines
         ("Madrid", "town", 40.42, True),
         ("New York, New York", "town", 40.71, True),
         ("Brooklyn, New York City", None, 40.65, True),
