@@ -16,6 +16,7 @@ import numpy as np
 from geostore import arrays, config
 from geostore.gazetteer.gazetteer import gazetteer_of, gazetteer_version
 from geostore.gazetteer.own_places import with_own_places
+from geostore.jobs.memory import give_back_memory
 from geostore.jobs.model_cache import derived_file
 from geostore.store import places
 from geostore.store.collections import Collection
@@ -73,7 +74,10 @@ def merged_packs(connection: Connection, show: Progress = _silently) -> arrays.A
 
     path = _folder(connection) / _file_name(version)
     path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a pack may be the user's own list
-    return arrays.mapped(path, build)
+    is_new, merged = not path.exists(), arrays.mapped(path, build)
+    if is_new:
+        give_back_memory()
+    return merged
 
 
 def update_lookup(connection: Connection, show: Progress = _silently) -> None:

@@ -90,8 +90,9 @@ def data_file(folder: Path, wanted: str | None, is_archive: bool) -> Path | None
     for name, path in files.items():
         if name.lower() in _DARWIN_CORE_TABLES and not wanted:
             return path
-    if not data and is_archive and len(documents) == 1 and format_of(documents[0], None) == "csv":
-        return documents[0]
+    contents = [path for path in documents if path.stem.lower() != "readme"]  # GeoNames zips one beside each table
+    if not data and is_archive and len(contents) == 1 and format_of(contents[0], None) == "csv":
+        return contents[0]
     has_shapefile = any(extension_of(path) == "shp" for path in data.values())
     is_beside_its_notes = is_archive and data and len(documents) <= 3 * len(data)
     if documents and not (has_shapefile or is_beside_its_notes or (wanted and data)):

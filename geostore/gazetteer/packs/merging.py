@@ -38,7 +38,7 @@ def with_packs(packs: Iterable[Iterable[pa.Table]]) -> Arrays:
             merger.ids.update()
             for table in pack:
                 if table.num_rows:
-                    merger.add[rows.kind_of(table)](table.combine_chunks().to_batches()[0])
+                    merger.add(table)
         return merger.finish()
 
 
@@ -51,7 +51,11 @@ class _Merger:
         self._countries = np.append(countries, NOWHERE)
         self._shards = shards
         self._postcodes: list[pa.RecordBatch] = []
-        self.add = {"places": self._add_places, "other_names": self._add_names, "postcodes": self._postcodes.append}
+
+    def add(self, table: pa.Table) -> None:
+        ways = {"places": self._add_places, "other_names": self._add_names, "postcodes": self._postcodes.append}
+        for batch in table.combine_chunks().to_batches():
+            ways[rows.kind_of(table)](batch)
 
     def finish(self) -> Arrays:
         if self._postcodes:
