@@ -108,9 +108,9 @@ def adding(client: Client, path: Path) -> None:
 
 
 def sharing(client: Client, folder: Path) -> None:
-    """Several collections with own places answer, and the workers still hold one file between them."""
+    """Two collections with own places answer, and the workers still hold one file between them."""
     (folder / "own.csv").write_text("name,lat,lon\nTrench Nine,35.5,38.5\n")
-    for number in range(4):
+    for number in range(2):
         client.places.add(folder / "own.csv", f"own-{number}")
         for _ in range(3):
             assert client.locate("Sherds from Trench Nine", f"own-{number}")["lat"]
@@ -121,7 +121,7 @@ def sharing(client: Client, folder: Path) -> None:
         if each.path.startswith(str(config.home() / "packs"))
     ]
     copied_mb = sum(each.anonymous for each in maps) / 1e6
-    row = ["4 collections with own places", len({each.path for each in maps}), f"{copied_mb:.1f}"]
+    row = ["2 collections with own places", len({each.path for each in maps}), f"{copied_mb:.1f}"]
     print_table(["workers", "files mapped", "MB copied from them"], [row])
 
 

@@ -31,6 +31,9 @@ Progress = Callable[[int, int | None], None]
 _MOST_NAMES_A_LAYER = 100_000
 _ABANDONED_S = 7 * 24 * 3600  # mapping a file renews its time once a day
 
+# The collections of a process share one mapping, for as long as nothing has written to its file.
+_mapped: dict[tuple[Path, int], arrays.Arrays] = {}
+
 
 def _silently(done: int, total: int | None) -> None:
     pass
@@ -56,6 +59,7 @@ def gazetteer_arrays(connection: Connection, collection: Collection | None) -> a
 def merged_packs(connection: Connection, show: Progress = _silently) -> arrays.Arrays | None:
     """The built-in places with the store's packs, from a file that is written if this machine lacks it."""
     if not (version := packs.version(connection)):
+        _mapped.clear()
         return None
 
     def build() -> arrays.Arrays:
@@ -74,8 +78,9 @@ def merged_packs(connection: Connection, show: Progress = _silently) -> arrays.A
 
     path = _folder(connection) / _file_name(version)
     path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a pack may be the user's own list
-    is_new, merged = not path.exists(), arrays.mapped(path, build)
-    if is_new:
+    if (merged := _mapped.get(_state_of(path))) is None:
+        _mapped.clear()
+        merged = _mapped[_state_of(path)] = arrays.mapped(path, build)
         give_back_memory()
     return merged
 
@@ -119,6 +124,10 @@ def code_version() -> str:
     """Changes with the built-in places, and with the code that merges and indexes them."""
     layering = ("packs", "layers.py", "lookup_index.py")
     return gazetteer_version() + config.fingerprint(*(f"geostore/gazetteer/{name}" for name in layering))
+
+
+def _state_of(path: Path) -> tuple[Path, int]:
+    return path, path.stat().st_mtime_ns if path.exists() else 0
 
 
 def _folder(connection: Connection) -> Path:
