@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from xopen import xopen
 
@@ -19,8 +19,24 @@ from geostore.files.rows import OutputRow
 from geostore.files.table import distinct_names
 from geostore.terminal import printable_lines
 
-Columns = list[Sequence[Any]]  # a batch, column by column: the rows' own, then `GEO_COLUMNS`
+Columns = list[Sequence[Any]]  # a batch, column by column
 Destination = str | os.PathLike[str] | None
+
+
+class Header(NamedTuple):
+    """What a writer must know of a table before its first row."""
+
+    own: list[str]  # the user's columns, which come first, and whose types show only in their cells
+    ours: dict[str, type]
+    lat: str = "geo_lat"
+    lon: str = "geo_lon"
+    layer: str = "results"
+    label: str | None = None  # the column that names a point, if not the user's title or id
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.own, *self.ours]
+
 
 # A module in `writers` and its function, which takes a stream of bytes.
 _STREAM_WRITERS = {
@@ -76,23 +92,30 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 def write_rows(path: Destination, columns: Sequence[str], batches: Iterable[Sequence[OutputRow]]) -> int:
     """Write to `path`, or as CSV to standard output if there is none. Returns the number of rows."""
+    by_column: Iterator[Columns] = (
+        [*zip(*[row.values for row in rows], strict=True), *geo_cells(rows)] for rows in batches if rows
+    )
+    return write_table(path, Header(distinct_names(columns, taken=GEO_COLUMNS), GEO_COLUMNS), by_column)
+
+
+def write_table(path: Destination, header: Header, batches: Iterable[Columns]) -> int:
+    """The same for any table of points. No batch may be empty."""
     check_output(path)
-    names = [*distinct_names(columns, taken=GEO_COLUMNS), *GEO_COLUMNS]
     count = 0
 
-    def by_column() -> Iterator[Columns]:
+    def counted() -> Iterator[Columns]:
         nonlocal count
-        for rows in filter(None, batches):
-            count += len(rows)
-            yield [*zip(*[row.values for row in rows], strict=True), *geo_cells(rows)]
+        for columns in batches:
+            count += len(columns[0])
+            yield columns
 
     if path is None or path == "-":
         sys.stdout.flush()
-        _writer("csv")(_Terminal() if sys.stdout.isatty() else sys.stdout.buffer, names, by_column())
+        _writer("csv")(_Terminal() if sys.stdout.isatty() else sys.stdout.buffer, header, counted())
         sys.stdout.buffer.flush()
     else:
         try:
-            _write_file(Path(path).expanduser(), names, by_column())
+            _write_file(Path(path).expanduser(), header, counted())
         except OSError as error:
             raise InputError(f"{path} was not written: {error.strerror or error}") from None
     return count
@@ -110,14 +133,14 @@ def _writer(extension: str) -> Any:
     return getattr(import_module(f"geostore.files.writers.{module}"), function)
 
 
-def _write_file(path: Path, names: list[str], batches: Iterator[Columns]) -> None:
+def _write_file(path: Path, header: Header, batches: Iterator[Columns]) -> None:
     extension = extension_of(path)
     with drafted(path) as draft:
         if extension in _FILE_WRITERS:
-            _writer(extension)(draft, names, batches)
+            _writer(extension)(draft, header, batches)
         else:
             with xopen(draft, "wb", threads=0) as stream:
-                _writer(extension)(stream, names, batches)
+                _writer(extension)(stream, header, batches)
 
 
 @contextmanager

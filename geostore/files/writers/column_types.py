@@ -8,9 +8,8 @@ from types import NoneType
 from typing import Any
 
 from geostore.files.opening.spool import spooled
-from geostore.files.round_trip import GEO_COLUMNS
 from geostore.files.values import as_text
-from geostore.files.writing import Columns
+from geostore.files.writing import Columns, Header
 
 _DATE = re.compile(r"[12]\d{3}-\d\d-\d\d(?P<time>T\d\d:\d\d:\d\d)?")
 
@@ -24,10 +23,10 @@ def date_in(text: str) -> datetime.date | None:
 
 
 def with_types(
-    names: list[str], batches: Iterable[Columns], cleanup: ExitStack, integer_bits: int = 64
+    header: Header, batches: Iterable[Columns], cleanup: ExitStack, integer_bits: int = 64
 ) -> tuple[list[type], Iterator[Columns]]:
     """Looks at every row first, since a column of numbers may end in a word. Mixed columns become text."""
-    seen: list[set[type]] = [set() for _ in names[: -len(GEO_COLUMNS)]]
+    seen: list[set[type]] = [set() for _ in header.own]
 
     def noting() -> Iterator[Columns]:
         for columns in batches:
@@ -37,7 +36,7 @@ def with_types(
             yield columns
 
     replay = spooled(noting(), cleanup)
-    types = [*map(_common_type, seen), *GEO_COLUMNS.values()]
+    types = [*map(_common_type, seen), *header.ours.values()]
     return types, (list(map(_converted, columns, types)) for columns in replay())
 
 

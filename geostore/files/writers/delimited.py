@@ -9,18 +9,18 @@ import orjson
 
 from geostore.files.values import as_text
 from geostore.files.writers.formulas import FIRST_CHARACTERS, guarded
-from geostore.files.writing import Columns
+from geostore.files.writing import Columns, Header
 
 
-def write_csv(stream: IO[bytes], names: list[str], batches: Iterable[Columns], separator: str = ",") -> None:
-    header: Columns = [[name] for name in names]
-    for columns in chain([header], batches):
+def write_csv(stream: IO[bytes], header: Header, batches: Iterable[Columns], separator: str = ",") -> None:
+    first: Columns = [[name] for name in header.names]
+    for columns in chain([first], batches):
         rows = zip(*(_cells(column, separator) for column in columns), strict=True)
         stream.write(("\n".join(map(separator.join, rows)) + "\n").encode())
 
 
-def write_tsv(stream: IO[bytes], names: list[str], batches: Iterable[Columns]) -> None:
-    write_csv(stream, names, batches, "\t")
+def write_tsv(stream: IO[bytes], header: Header, batches: Iterable[Columns]) -> None:
+    write_csv(stream, header, batches, "\t")
 
 
 def _cells(column: Sequence[Any], separator: str) -> Sequence[str]:

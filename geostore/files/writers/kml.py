@@ -7,33 +7,35 @@ from typing import IO, Any
 from xml.sax.saxutils import escape
 
 from geostore.files.columns.synonyms import ID, TITLE, rank
-from geostore.files.round_trip import GEO_COLUMNS
 from geostore.files.values import as_text
 from geostore.files.writers.column_types import with_types
-from geostore.files.writing import Columns
+from geostore.files.writing import Columns, Header
 
 _KML_TYPES = {float: "double", bool: "bool", int: "int"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <kml xmlns="http://www.opengis.net/kml/2.2"><Document>
-<Schema name="results" id="results">
+<Schema name="{layer}" id="{layer}">
 {fields}</Schema>
-<Folder><name>results</name>
+<Folder><name>{layer}</name>
 """
 
 
-def write(stream: IO[bytes], names: list[str], batches: Iterable[Columns]) -> None:
-    escaped_names = list(map(_escaped, names))
-    label = _label_column(names[: -len(GEO_COLUMNS)])
+def write(stream: IO[bytes], header: Header, batches: Iterable[Columns]) -> None:
+    escaped_names = list(map(_escaped, header.names))
+    label = header.names.index(header.label) if header.label else _label_column(header.own)
+    lat, lon = map(header.names.index, (header.lat, header.lon))
     with ExitStack() as cleanup:
-        types, typed_batches = with_types(names, batches, cleanup, integer_bits=32)
+        types, typed_batches = with_types(header, batches, cleanup, integer_bits=32)
         fields = "".join(
             f'<SimpleField name="{name}" type="{_KML_TYPES.get(kind, "string")}"/>\n'
             for name, kind in zip(escaped_names, types, strict=True)
         )
-        stream.write(_HEAD.format(fields=fields).encode())
+        stream.write(_HEAD.format(fields=fields, layer=header.layer).encode())
         for columns in typed_batches:
-            stream.write("".join(_placemark(escaped_names, row, label) for row in zip(*columns, strict=True)).encode())
+            rows = zip(*columns, strict=True)
+            placemarks = (_placemark(header.layer, escaped_names, row, label, lat, lon) for row in rows)
+            stream.write("".join(placemarks).encode())
     stream.write(b"</Folder></Document></kml>\n")
 
 
@@ -42,16 +44,17 @@ def _label_column(names: list[str]) -> int | None:
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
-def _placemark(names: list[str], row: Sequence[Any], label: int | None) -> str:
-    lat, lon = row[-len(GEO_COLUMNS) :][:2]
+def _placemark(
+    layer: str, names: list[str], row: Sequence[Any], label: int | None, lat: float | None, lon: float
+) -> str:
     data = "".join(
         f'<SimpleData name="{name}">{_escaped(cell)}</SimpleData>'
         for name, cell in zip(names, row, strict=True)
         if cell is not None
     )
     title = "" if label is None else f"<name>{_escaped(row[label])}</name>"
-    point = "" if lat is None else f"<Point><coordinates>{lon:.9f},{lat:.9f}</coordinates></Point>"
-    extended = f'<ExtendedData><SchemaData schemaUrl="#results">{data}</SchemaData></ExtendedData>'
+    point = "" if row[lat] is None else f"<Point><coordinates>{row[lon]:.9f},{row[lat]:.9f}</coordinates></Point>"
+    extended = f'<ExtendedData><SchemaData schemaUrl="#{layer}">{data}</SchemaData></ExtendedData>'
     return f"<Placemark>{title}{extended}{point}</Placemark>\n"
 
 

@@ -11,7 +11,7 @@ from xlsxwriter.exceptions import FileCreateError
 from geostore.errors import InputError
 from geostore.files.values import as_text
 from geostore.files.writers.column_types import date_in
-from geostore.files.writing import Columns
+from geostore.files.writing import Columns, Header
 
 _EXCEL_ROWS = 1_048_576
 _EXCEL_CELL_CHARACTERS = 32_767
@@ -19,16 +19,16 @@ _EXCEL_DIGITS = 15
 _REMEDY = "write .csv or .gpkg instead"
 
 
-def write(path: Path, names: list[str], batches: Iterable[Columns]) -> None:
+def write(path: Path, header: Header, batches: Iterable[Columns]) -> None:
     try:
         with Workbook(path, {"constant_memory": True, "use_zip64": True, "tmpdir": str(path.parent)}) as workbook:
-            _fill(workbook, names, batches)
+            _fill(workbook, header, batches)
     except FileCreateError as error:
         raise OSError(error) from None
 
 
-def _fill(workbook: Workbook, names: list[str], batches: Iterable[Columns]) -> None:
-    sheet = workbook.add_worksheet("results")
+def _fill(workbook: Workbook, header: Header, batches: Iterable[Columns]) -> None:
+    names, sheet = header.names, workbook.add_worksheet(header.layer)
     bold = workbook.add_format({"bold": True})
     date_formats = {
         datetime.date: workbook.add_format({"num_format": "yyyy-mm-dd"}),
