@@ -48,10 +48,8 @@ def main() -> None:
     parser.add_argument("--trainings", type=int, default=200)
     parser.add_argument("--collections", type=int, default=300)
     arguments = parser.parse_args()
-    rows = [
-        measure("full trainings", train_again, arguments.trainings),
-        measure("collections", add_collection, arguments.collections),
-    ]
+    runs = ("full trainings", train_again, arguments.trainings), ("collections", add_collection, arguments.collections)
+    rows = (measure(*run) for run in runs)
     print_table(["work", f"after {FIRST_READING}, MB", "at the end, MB", "ratio"], rows)
 
 

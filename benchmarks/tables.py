@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 
@@ -13,6 +14,6 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[fl
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    for line in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, line)) + " |")
+    for line in chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(map(str, line)) + " |", flush=True)
     print(flush=True)

@@ -6,7 +6,7 @@ import psycopg
 
 from geostore.jobs.gazetteer import gazetteer_arrays
 from geostore.jobs.geocoding.active_model import compile_parts
-from geostore.jobs.memory import give_back_memory
+from geostore.jobs.memory import give_back_memory_if_grown
 from geostore.jobs.training import renewal
 from geostore.jobs.training.renewal import is_readable
 from geostore.jobs.training.scheduling import can_follow
@@ -55,7 +55,7 @@ def run_next_step(connection: Connection, lease: int) -> bool:
         with brief_transaction(connection):
             if trainings.finish_step(connection, step.id, lease):
                 trainings.end(connection, version.id, "failed", f"{type(error).__name__}: {error}")
-    give_back_memory()
+    give_back_memory_if_grown()
     return True
 
 
