@@ -133,5 +133,5 @@ def _row(version: dict[str, Any]) -> list[Any]:
         *(None if error is None else f"{error:.1f}" for error in errors),
         f"{version['size_bytes'] / 1e6:.1f}",
         version["finished_at"] and f"{version['finished_at'].astimezone():%Y-%m-%d %H:%M}",
-        version["note"],
+        f"outdated: {version['outdated']}" if version["outdated"] else version["note"],
     ]

@@ -62,7 +62,7 @@ def _remarks(collection: dict[str, Any]) -> Iterator[str]:
     if outdated := (collection["model"] or {}).get("outdated"):
         yield (
             f"model {collection['model']['id']} has to be trained again, because {outdated}. "
-            "Its results stay readable, and new documents and `locate` wait until a worker has done that"
+            "Its results stay readable, and new documents and `locate` wait for the new model"
         )
     if training := collection["training"]:
         steps = f", step {training['steps_done'] + 1} of {training['steps']}" if training["steps"] else ""

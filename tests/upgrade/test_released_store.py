@@ -33,15 +33,15 @@ def released(servers, template, name):
     return servers[0].replace("/geostore?", f"/{name}?")
 
 
-def test_an_upgraded_store_has_every_row_and_trains_its_models_again(released, template, start_worker):
+def test_an_upgraded_store_has_every_row_and_trains_its_models_again(released, template, start_worker, run_geostore):
     with Client(released) as client:
         with pytest.raises(GeostoreError, match="run `geostore migrate`"):
             client.status()
         client.migrate()
         comparison.assert_same_rows(template[1], client.connection)
         comparison.assert_same_rights(client.connection)
-        [villages] = [each for each in client.status()["collections"] if each["name"] == "villages"]
-        assert villages["model"]["outdated"] == "another version of geostore made it"
+        status = run_geostore("status", env={"GEOSTORE_DATABASE_URL": released}).stdout
+        assert "field-notes: model 1 has to be trained again, because another version of geostore made it" in status
 
         old_workers_lease = "INSERT INTO geostore.leases (worker_id, pid, kind) SELECT id, 1, '' FROM geostore.workers"
         with pytest.raises(psycopg.errors.CheckViolation):

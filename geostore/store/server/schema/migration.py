@@ -83,7 +83,7 @@ def _lock_and_remove(connection: Connection, ours: list[inventory.SchemaObject])
 
 
 def _shut_out_old_workers(connection: Connection) -> None:
-    """They stop once they notice the upgrade. Until then they get no work, and what they hold is void."""
+    """They stop once they notice the upgrade. Until then they get no work, and what they hold goes to others."""
     query = "SELECT array_agg(id)::text FROM geostore.workers WHERE code_version <> %s"
     if ids := value(connection, query, [config.code_version()]):
         statements = sql.SQL("""
