@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.corpora import read_rows
 from benchmarks.tables import print_table
 from geostore.arrays import Arrays
-from geostore.files.packs import read_pack
+from geostore.files.gazetteer.packs import read_pack
 from geostore.files.reading import open_source
 from geostore.files.rows import Row
 from geostore.gazetteer.gazetteer import built_in

@@ -50,7 +50,7 @@ def ignore(names: tuple[str, ...], collection: str | None, file: str | None, und
     """Never take these names for places."""
     if not (names or file):
         raise click.UsageError("Give names, or --file.")
-    from geostore.files.places import read_names
+    from geostore.files.gazetteer.places import read_names
 
     listed = [*names, *(read_names(file) if file else ())]
     changed = counted(_places().ignore(listed, collection, ignored=not undo), "name")

@@ -20,7 +20,7 @@ class Places:
 
     def add(self, source: Any, collection: str | None = None, options: ReadOptions | None = None) -> Load:
         """Store a source's names with their positions, in place of what it gave before. `added` counts the names."""
-        from geostore.files.places import read_places
+        from geostore.files.gazetteer.places import read_places
 
         path = _file_identity(source)
         load, digest = Load(Path(path).name if path else "places"), sha256()

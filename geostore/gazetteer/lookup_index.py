@@ -95,7 +95,7 @@ def country_rows(gazetteer: Gazetteer) -> list[tuple[int, list[str], str | None]
 
     countries = np.flatnonzero(gazetteer.places.kinds[: gazetteer.area_count] == records.COUNTRY)
     long_codes = {country.alpha_2: country.alpha_3 for country in pycountry.countries}
-    codes = [list(filter(None, (code, long_codes.get(code)))) for code in gazetteer.labels(countries)]
+    codes = [list(filter(None, (code, long_codes.get(code or "")))) for code in gazetteer.labels(countries)]
     return list(zip(countries.tolist(), codes, gazetteer.english_names(countries), strict=True))
 
 

@@ -3,8 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -14,9 +14,9 @@ from urllib.parse import urlsplit
 from geostore import config
 from geostore.arrays import Arrays
 from geostore.errors import InputError
-from geostore.files.downloading import NotServed, discard, download
+from geostore.files.gazetteer.downloading import NotServed, discard, download
+from geostore.files.gazetteer.packs import read_pack
 from geostore.files.options import ReadOptions
-from geostore.files.packs import read_pack
 from geostore.files.values import storable
 from geostore.gazetteer.packs import rows
 from geostore.gazetteer.packs.merging import with_packs
@@ -80,8 +80,8 @@ def fetch(what: str, mirror: str | None, reporter: Reporter) -> list[Pack]:
 
 def add(connection: Connection, new: list[Pack], options: ReadOptions | None, reporter: Reporter) -> list[Load]:
     """All of them are stored and indexed, or none. `added` counts each one's rows."""
-    loads: list[Load] = []
-    _change(connection, lambda: loads.extend(_store(connection, pack, options, reporter) for pack in new), reporter)
+    with _changing(connection, reporter):
+        loads = [_store(connection, pack, options, reporter) for pack in new]
     for pack in new:
         if pack.name:
             for file in pack.files:
@@ -99,16 +99,18 @@ def remove(connection: Connection, what: str, reporter: Reporter) -> list[str]:
         if all(pack["name"] != name for pack in known):
             have = ", ".join(pack["name"] for pack in known) or "none"
             raise InputError(f"There is no pack {name!r}. This store has: {have}.")
-    _change(connection, lambda: [packs.remove(connection, name) for name in wanted], reporter)
+    with _changing(connection, reporter):
+        packs.remove(connection, wanted)
     return wanted
 
 
-def _change(connection: Connection, edit: Callable[[], object], reporter: Reporter) -> None:
+@contextmanager
+def _changing(connection: Connection, reporter: Reporter) -> Iterator[None]:
     """The merged file and the look-up index are ready before the commit, so that nobody waits for them after it."""
     with connection.transaction():
         packs.lock(connection)
         before = packs.version(connection)
-        edit()
+        yield
         with reporter.progress("Merging") as show:
             gazetteer.merged_packs(connection, show)
         with reporter.progress("Indexing") as show:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from geostore.errors import GeostoreError
-from geostore.files.downloading import NotServed, download
+from geostore.files.gazetteer.downloading import NotServed, download
 
 BODY, NEWER = (random.Random(seed).randbytes(5000) for seed in (1, 2))
 

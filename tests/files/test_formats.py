@@ -15,7 +15,7 @@ import xlsxwriter
 from xopen import xopen
 
 from geostore.files import limits
-from geostore.files.places import read_names, read_places
+from geostore.files.gazetteer.places import read_names, read_places
 
 DRIVERS = {"gpx": "GPX", "fgb": "FlatGeobuf"}
 PDF = (

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from geostore.errors import InputError
-from geostore.files.packs import read_pack
+from geostore.files.gazetteer.packs import read_pack
 from tests.fixtures.packs import other_name, place, postcode, zipped
 
 LINES = [

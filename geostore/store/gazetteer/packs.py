@@ -50,8 +50,8 @@ def put(connection: Connection, name: str, source: str, parts: Iterable[bytes], 
     update_row(connection, "packs", pack_id, {"digest": digest.hexdigest(), **counts})
 
 
-def remove(connection: Connection, name: str) -> None:
-    connection.execute("DELETE FROM geostore.packs WHERE name = %s", [name])
+def remove(connection: Connection, names: list[str]) -> None:
+    connection.execute("DELETE FROM geostore.packs WHERE name = ANY (%s)", [names])
 
 
 def contents(connection: Connection, of_version: str) -> tuple[int, list[Iterator[bytes]]]:

@@ -40,8 +40,12 @@ _CLASSES = {
     "building": ("building", "yes", 30),
 }
 _OTHER_CLASS = ("place", "locality", 25)
-_FEATURE_TYPES = {"country": ("country",), "state": ("region",), "city": ("town",)}
-_FEATURE_TYPES["settlement"] = ("region", "county", "town", "neighbourhood")
+_FEATURE_TYPES = {
+    "country": ("country",),
+    "state": ("region",),
+    "city": ("town",),
+    "settlement": ("region", "county", "town", "neighbourhood"),
+}
 
 router = APIRouter(tags=["Look up"])
 

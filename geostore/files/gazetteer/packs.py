@@ -17,11 +17,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
-from xopen import xopen
 
 from geostore.errors import InputError
 from geostore.files.opening.failures import explained
-from geostore.files.opening.streams import encoding_of
+from geostore.files.opening.streams import encoding_of, open_bytes
 from geostore.files.options import ReadOptions
 from geostore.gazetteer.packs import rows
 
@@ -71,7 +70,7 @@ def _members(path: Path, encoding: str | None) -> list[_Member]:
         if all(file.compress_type in _PACKINGS and not file.flag_bits & 1 for file in files):
             return [_Member(partial(archive.open, file), encoding or "utf-8") for file in files]
     if re.search(r"(?i)\.(txt|tsv|csv|gz|bz2|xz|zst)$|^[^.]*$", path.name):
-        return [_Member(partial(xopen, path, "rb", threads=0), encoding_of(path, encoding))]
+        return [_Member(partial(open_bytes, path), encoding_of(path, encoding))]
     return []
 
 
@@ -189,7 +188,7 @@ _POSTCODES = _Layout(
 
 
 def _read_any_table(path: Path, reject: Reject, options: ReadOptions) -> Iterator[pa.Table]:
-    from geostore.files.places import read_places
+    from geostore.files.gazetteer.places import read_places
 
     for batch in read_places(path, options):
         for row in batch:

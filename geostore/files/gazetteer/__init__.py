@@ -1,0 +1,1 @@
+"""Files of places in, their rows out: own places, packs, and the download of packs."""
