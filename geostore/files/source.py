@@ -1,16 +1,14 @@
 """Turns a table's cells into rows with an id, a text and a position, or with the reason why not."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
-from typing import Any
 
-from geostore.files.columns import synonyms
 from geostore.files.columns.area_columns import area_labels
 from geostore.files.columns.fields import Field
 from geostore.files.columns.markup import readable
 from geostore.files.columns.roles import column_roles
 from geostore.files.darwin_core import forget_predictions
+from geostore.files.distances import distances_km
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS, MAX_ID_CHARACTERS
 from geostore.files.opening.failures import explained
 from geostore.files.options import ReadOptions
@@ -19,12 +17,6 @@ from geostore.files.positions.plausibility import PositionCheck
 from geostore.files.rows import Row
 from geostore.files.table import Batch, Table
 from geostore.files.values import as_labels, is_withholding
-from geostore.mentions.coordinates.angles import parse_angle
-
-_DISTANCE = re.compile(r"[±~<'\s]*(?P<number>\d[\d., ]*?(?:E[-+]?\d+)?|[.,]\d+)\s?(?P<unit>km|m|mi|ft)?\s*", re.I)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_KM_PER_UNIT = {"km": 1.0, "m": 0.001, "mi": 1.609344, "ft": 0.0003048}
-_METRE_WORDS = {"m", "meters", "metres", "meter", "metros"}
 
 
 class TableSource:
@@ -84,7 +76,7 @@ class TableSource:
             texts,
             positions.lats,
             positions.lons,
-            [km or None for km in distances_km(roles.uncertainty, cells)] if roles.uncertainty else repeat(None),
+            self._uncertainties_km(cells),
             self._within(cells),
             map(moved.__contains__, range(len(cells))) if moved else repeat(False),
             reasons,
@@ -96,6 +88,13 @@ class TableSource:
     def _text(self, fields: Sequence[Field], cells: Rows, separator: str) -> list[str]:
         parts = [readable(field.cells(cells), self._table.is_plain_text) for field in fields]
         return _joined(parts, separator) if parts else [""] * len(cells)
+
+    def _uncertainties_km(self, cells: Rows) -> Iterable[float | None]:
+        """Collections write 0 for an uncertainty that is not known."""
+        field, position = self.roles.uncertainty, self.roles.position
+        if not field:
+            return repeat(None)
+        return [km or None for km in distances_km(field, cells, position.fields if position else ())]
 
     def _within(self, cells: Rows) -> Iterable[str | None]:
         if self.roles.within:
@@ -131,21 +130,3 @@ def _size_problems(ids: Sequence[str | None], titles: list[str], texts: list[str
         too_long = f"the id is past the limit of {MAX_ID_CHARACTERS} characters"
         problems |= {index: too_long for index, id in enumerate(ids) if id and len(id) > MAX_ID_CHARACTERS}
     return problems
-
-
-def distances_km(field: Field, cells: Rows) -> list[float | None]:
-    """Kilometres, unless the cell or the column's name gives another unit."""
-    is_in_metres = _METRE_WORDS & set(synonyms.words(field.name)) or synonyms.squeezed(field.name).endswith("inmeters")
-    return [_distance_km(cell, "m" if is_in_metres else "km") for cell in field.cells(cells)]
-
-
-def _distance_km(cell: Any, usual_unit: str) -> float | None:
-    if not (match := _DISTANCE.fullmatch(str(cell))):
-        return None
-    number, unit = match["number"], (match["unit"] or usual_unit).lower()
-    if unit in ("m", "ft") and _THOUSANDS.fullmatch(number):
-        number = number.replace(",", "")
-    try:
-        return parse_angle(number).value * _KM_PER_UNIT[unit]
-    except ValueError:
-        return None

@@ -88,6 +88,12 @@ def test_a_datum_as_people_write_it(datum, read, saved):
     assert result.points == near((37.9999, -122.001), (38, -122), (38, -122)) and "WGS 84: Foo 12" in result.choice
 
 
+@pytest.mark.parametrize("cells", ["38.5;-9.5;1,500", "38,5;-9,5;1.500", "38,5;-9,5;1\u00a0500", "38.5;-9.5;1500.000"])
+def test_an_uncertainty_in_thousands_of_metres(cells, read, saved):
+    [row] = read(saved(f"locality;lat;lon;coordinateUncertaintyInMeters\nx;{cells}\n")).rows
+    assert row.uncertainty_km == 1.5
+
+
 def test_verbatim_positions_that_have_lost_their_sign_are_not_used(read, saved):
     table = "locality,verbatimLatitude,verbatimLongitude,decimalLatitude,decimalLongitude\n"
     assert read(saved(table + "x,38.5,100.5,38.5,-100.5\ny,39.5,101.5,,\n")).points == [(38.5, -100.5), None]

@@ -111,7 +111,7 @@ def _places(fields: Sequence[Field]) -> list[Field]:
 def _are_specimens(fields: Sequence[Field], free: Sequence[Field]) -> bool:
     """Whether the rows are records with a locality, beside which no title or remark need be read."""
     names = {synonyms.squeezed(field.name) for field in fields}
-    if "text" in names or not any(field.filled for field in _places(free)):
+    if "text" in names or not any(field.filled or not field.sample for field in _places(free)):
         return False
     is_of_taxa = any(synonyms.never_says_where(field.name) for field in fields)
     return "occurrenceid" in names or (is_of_taxa and not names.isdisjoint(synonyms.LOCALITY))

@@ -23,7 +23,7 @@ _VAGUE = 0.6  # as a share of its area's extent, the radius of an answer that sa
 _STEPS_KM = (0.5, 1.5, 3.0, 6.0, 12.0)  # how far an answer is moved to bring it over the line
 _DIRECTIONS = 12
 _OFFSHORE_KM = 400.0  # a position at sea is filed under a coast this far away
-_LEAST_TOWN_KM, _LEAST_UNOUTLINED_KM = 10.0, 20.0
+_LEAST_TOWN_KM, _LEAST_UNOUTLINED_KM, _UNOUTLINED_MARGIN = 14.0, 20.0, 1.4
 _MEDIAN_SHARE = 0.65  # of the radius, for a point that is anywhere in an area
 
 
@@ -86,14 +86,22 @@ def _split(text: str, row: RowAreas) -> tuple[str, list[str]]:
 
 
 def _size_km(gazetteer: Gazetteer, areas: np.ndarray) -> np.ndarray:
-    extent_km = gazetteer.places.extent_km[areas]
-    return np.where(gazetteer.borders.facts.outlined[areas], extent_km, extent_km.clip(_LEAST_UNOUTLINED_KM))
+    """A county without an outline is known by its towns, which may huddle. Its share of its region then says more."""
+    places, count = gazetteer.places, gazetteer.area_count
+    counties = np.bincount(places.areas[:count, REGION], places.kinds[:count] == COUNTY, count)
+    regions = places.areas[areas, REGION]
+    share_km = (places.kinds[areas] == COUNTY) * places.extent_km[regions] / np.sqrt(counties[regions] + 1)
+    guessed_km = _UNOUTLINED_MARGIN * np.maximum(places.extent_km[areas], share_km)
+    return np.where(
+        gazetteer.borders.facts.outlined[areas], places.extent_km[areas], guessed_km.clip(_LEAST_UNOUTLINED_KM)
+    )
 
 
 def _bring_inside(gazetteer: Gazetteer, guesses: Guesses, areas: np.ndarray) -> None:
     """Move each answer that is just outside its area to the nearest point inside, and drop those farther out."""
     places, facts, points = gazetteer.places, gazetteer.borders.facts, guesses.points
-    beyond_km = arc_km(points, places.points[areas]) - facts.reach_km[areas]
+    reach_km = np.where(facts.outlined[areas], facts.reach_km[areas], 2 * _size_km(gazetteer, areas))
+    beyond_km = arc_km(points, places.points[areas]) - reach_km
     # A county without an outline is known only as a circle in its region.
     outlines = np.where(facts.outlined[areas], areas, places.areas[areas, REGION])
     outlines = np.where(facts.outlined[outlines], outlines, places.areas[areas, COUNTRY])
