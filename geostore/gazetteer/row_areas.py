@@ -67,8 +67,8 @@ class AreaResolver:
         }
         notes = [f"the {level} {text!r} {reason}, and was passed over" for (level, text), reason in reasons.items()]
         spent = [value for value in best.used + wrong if area and value not in best.as_towns]
-        texts = (tuple(text for _, text in chosen) for chosen in (spent, values))
-        return RowAreas(area, best.town, *texts, "; ".join(notes) or None)  # type: ignore[arg-type]
+        spent_texts, texts = (tuple(text for _, text in chosen) for chosen in (spent, values))
+        return RowAreas(area, best.town, spent_texts, texts, "; ".join(notes) or None)
 
     def _unknown(self, value: Value, area: int) -> str:
         _, region, country = self._places.areas[area].tolist()
@@ -83,7 +83,7 @@ class AreaResolver:
         areas: list[int] = []
         town, used, as_towns = NOWHERE, [], []
         for value in values:
-            found = self._within(value, areas)
+            found = list(dict.fromkeys(map(self._locatable, self._within(value, areas))))
             if found and self._places.kinds[found[0]] >= TOWN:
                 as_towns.append(value)
                 town = self._one_town(found) or town
@@ -101,7 +101,9 @@ class AreaResolver:
         only = around[0] if len(around) == 1 else NOWHERE
         is_below_country = self._places.kinds[only] == COUNTRY and only != NOWHERE and level in ("state", "county")
         if is_below_country and level == "state" and (found := self._names.territories(text, only)):
-            return found
+            own = [region for region in self._names.named(text, REGION) if self._fits(region, around)]
+            if not self._gazetteer.borders.facts.outlined[own].any():  # Florida is also a part of Puerto Rico
+                return found
         for kind in (_KINDS if around else _KINDS_AT_THE_TOP)[level]:
             if found := [place for place in self._names.named(text, kind) if not around or self._fits(place, around)]:
                 region = int(self._places.areas[found[0], REGION])
@@ -109,6 +111,14 @@ class AreaResolver:
                 is_regions_too = kind == COUNTY and len(found) == 1 and region in self._names.named(text, REGION)
                 return [region] if is_below_country and is_regions_too else found
         return self._names.part_like(text, only, _KINDS[level][0]) if only and level in ("state", "county") else []
+
+    def _locatable(self, place: int) -> int:
+        """A former region, of which the gazetteer has the name alone, stands for its country."""
+        country = int(self._places.areas[place, COUNTRY])
+        is_name_alone = self._places.kinds[place] == REGION and not self._gazetteer.borders.facts.outlined[place]
+        return (
+            country if is_name_alone and (self._places.points[place] == self._places.points[country]).all() else place
+        )
 
     def _fits(self, place: int, around: list[int]) -> bool:
         """Inside one of the areas, or around it, as when a state is given after one of its counties."""

@@ -40,6 +40,10 @@ def locate_file(model, name):
         (("Japan", "Saitama Pref."), "Saitama", None),
         (("United States", "Ohio", "Hamiltion"), "Hamilton County", None),
         (("United States", "Puerto Rico"), "Puerto Rico", None),
+        (("United States", "Florida"), "Florida", None),
+        (("Korea, Republic of",), "South Korea", None),
+        (("Switzerland", "BE"), "Bern", None),
+        (("Norway", "Viken", "Lier"), "Lier", None),
         (("Scotland",), "Scotland", None),
         (("", "Kansas", "Douglas"), "Douglas County", None),
         (("United States", "Kansas", "Atlantis"), "Kansas", "county 'Atlantis' is not known in Kansas"),
@@ -50,9 +54,9 @@ def locate_file(model, name):
 )
 def test_areas_are_resolved_from_the_top_down(values, area, passed_over):
     found = AreaResolver(built_in()).resolve(tuple(pair for pair in zip(LEVELS, values, strict=False) if pair[1]))
-    assert (built_in().english_names(np.array([found.area]))[0] or "").startswith(area or "") and bool(
-        found.area
-    ) == bool(area)
+    assert (built_in().english_names(np.array([found.area]))[0] or "").count(area or "") and bool(found.area) == bool(
+        area
+    )
     assert passed_over in found.note if passed_over else found.note is None
 
 

@@ -11,7 +11,7 @@ from geostore.errors import InputError
 from geostore.files.columns.fields import Field
 from geostore.files.positions.datums import is_wgs_84, system_named
 from geostore.files.positions.geometry import Projection
-from geostore.files.positions.near_towns import nearer_towns
+from geostore.files.positions.near_towns import Points, nearer_towns
 from geostore.files.positions.parsing import PositionReader, Positions, Rows
 from geostore.files.table import listing
 from geostore.files.values import as_labels
@@ -64,7 +64,7 @@ class RowSystemReader(PositionReader):
     def settle_hemisphere(self, sample: Rows) -> None:
         """Where zones are bare numbers, the hemisphere is the one in which the points lie near towns."""
         bare = [row for row, zone in zip(sample, self._zones(sample), strict=True) if zone and zone.isdigit()]
-        points = {}
+        points: dict[str, Points] = {}
         for band in ("north", "south") if bare and not self.usual_band else ():
             lats, lons, _ = replace(self, usual_band=band).read(bare)
             points[band] = [(lat, lon) for lat, lon in zip(lats, lons, strict=True) if lat and lon]
@@ -128,5 +128,5 @@ def datum_projection(datum: str | None, utm_code: int | None = None) -> Projecti
     from pyproj.crs import ProjectedCRS
     from pyproj.crs.coordinate_operation import UTMConversion
 
-    conversion = UTMConversion(utm_code % 100, "S" if utm_code > _FIRST_SOUTHERN_CODE else "N")
+    conversion = UTMConversion(str(utm_code % 100), "S" if utm_code > _FIRST_SOUTHERN_CODE else "N")
     return Projection(ProjectedCRS(conversion, conversion.name, geodetic_crs=system.geodetic_crs).to_wkt())

@@ -180,7 +180,7 @@ def _keyed(core: _DataFile, key: int, core_key: str) -> Iterator[tuple[str, str,
     for line, cells, problem in core.entries():
         values = {name: cell for name, cell in zip(core.columns, cells, strict=True) if cell}
         where = f"line {line} of {core.paths[0].name}"
-        yield cells[key], values.get(core_key, cells[key]), orjson.dumps(values), problem and f"{where}: {problem}"
+        yield cells[key], values.get(core_key) or cells[key], orjson.dumps(values), problem and f"{where}: {problem}"
 
 
 def _with_ancestors(rows: sqlite3.Connection, event: dict[str, str]) -> dict[str, str]:

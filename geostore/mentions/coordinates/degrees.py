@@ -170,7 +170,10 @@ def _meanings_of_o(match: re.Match[str]) -> str:
 
 
 def _by_axis(pair: tuple[Angle, Angle] | None) -> list[Position]:
-    return _position(*sorted(pair, key=lambda angle: angle.axis or "")) if pair else []
+    if not pair:
+        return []
+    lat, lon = pair if pair[0].axis == "lat" else pair[::-1]
+    return _position(lat, lon)
 
 
 def _position(lat: Angle, lon: Angle, is_sure: bool = True) -> list[Position]:

@@ -45,7 +45,8 @@ class Written(NamedTuple):
 def positions_in(text: str, looks: int = ANY_FORM) -> list[Written]:
     """In order. A span that can be read in two ways is listed twice, and neither is sure."""
     text = text if text.isascii() else text.translate(PLAIN_SIGNS)
-    taken, found = bytearray(len(text)), []
+    taken = bytearray(len(text))
+    found: list[Written] = []
     for form in _FORMS:
         if form.look & looks:
             found += _search(form, text, taken)

@@ -74,7 +74,8 @@ def _has_locality(text: str, row: RowAreas) -> bool:
 
 def _split(text: str, row: RowAreas) -> tuple[str, list[str]]:
     """The text before the row's values, and those that it ends with, from the finest up."""
-    left, ending = list(row.values), []
+    left = list(row.values)
+    ending: list[str] = []
     while value := next((each for each in left if text == each or text.endswith((f", {each}", f"\n{each}"))), None):
         # A town's name that merely equals its county's is no ending, unless the larger areas follow it.
         if not ending and value not in [each for each in row.values if len(each) > 3][:1] and len(value) > 3:

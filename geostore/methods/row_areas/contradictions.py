@@ -49,7 +49,7 @@ def _names_outside(gazetteer: Gazetteer, tokens: Tokens, areas: np.ndarray) -> d
     is_near = is_around | (apart_km < _CLEARLY_OUTSIDE_KM) | (kinds == CONTINENT)
     is_well_known = np.isin(kinds, (COUNTY, REGION, COUNTRY, TOWN)) & (places.prominence[meant] >= _WELL_KNOWN)
     near, well_known = (np.bincount(owners, each, len(chosen)) > 0 for each in (is_near, is_well_known))
-    found = {}
+    found: dict[int, str] = {}
     for text, span in zip(texts[well_known & ~near].tolist(), chosen[well_known & ~near], strict=True):
         name = unpack_text(tokens.data[tokens.spans[spans.first[span], 0] : tokens.spans[spans.last[span], 1]])
         found.setdefault(text, f"{name}, in the text,")
