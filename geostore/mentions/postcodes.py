@@ -25,6 +25,7 @@ _SHORTEST, _LONGEST = 2, 10  # bytes of a code's token
 _NAME_TOKENS = 4
 _TOWN_KM = 15.0
 _FIRST_YEAR, _LAST_YEAR = 1500, 2099
+_NOT_BRITISH = sum(1 << (ord(letter) & 31) for letter in "CIKMOV")
 
 
 class Postcodes(NamedTuple):
@@ -165,18 +166,28 @@ def _is_abbreviated(tokens: Tokens, names: Names, places: Places, t: int, postco
 
 
 @part
+def _ends_as_british(tokens: Tokens, t: int, shape: int) -> bool:
+    """Whether a token ends in a digit and two of the letters that the Royal Mail uses there."""
+    if shape % 1000 != 122:
+        return False
+    stop = tokens.spans[t, 1]
+    return not (_NOT_BRITISH >> (tokens.data[stop - 2] & 31) | _NOT_BRITISH >> (tokens.data[stop - 1] & 31)) & 1
+
+
+@part
 def _read_code(tokens: Tokens, names: Names, t: int, end: int, shape: int) -> tuple[np.uint64, int, bool]:
     """The key and the last token of a code that starts at `t`, and whether its shape alone shows what it is."""
     start, stop = tokens.spans[t, 0], tokens.spans[t, 1]
     second = _shape(tokens, t + 1) if t + 1 < end and tokens.flags[t + 1] & JOINED else 0
     opens_with_letter = tokens.data[start] > 57
-    is_whole = opens_with_letter and stop - start <= 4 and (second == 122 or (second == 121 and shape == 212))
+    is_british = second == 122 and _ends_as_british(tokens, t + 1, second)
+    is_whole = opens_with_letter and stop - start <= 4 and (is_british or (second == 121 and shape == 212))
     if second:
         both = _extended(tokens.keys[t], tokens, tokens.spans[t + 1, 0], tokens.spans[t + 1, 1])
         if find(names.table, both ^ POSTCODE_KEY) >= 0:
             return both, t + 1, is_whole
     # Most packs have only the first part of "SW1A 1AA", "K1A0B1", "62701-1234" and "1012 AB".
-    if opens_with_letter and 5 <= stop - start <= 7 and (shape % 1000 == 122 or shape == 212121):
+    if opens_with_letter and 5 <= stop - start <= 7 and (_ends_as_british(tokens, t, shape) or shape == 212121):
         is_listed = find(names.table, tokens.keys[t] ^ POSTCODE_KEY) >= 0
         return tokens.keys[t] if is_listed else _extended(np.uint64(1), tokens, start, stop - 3), t, True
     has_suffix = (shape == 11111 and second == 1111 and tokens.data[stop] == 45) or (

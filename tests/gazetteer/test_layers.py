@@ -152,7 +152,7 @@ def test_the_engine_answers_with_a_pack_and_with_own_places_over_it(packed):
         ("George Street, Sydney NSW 2000", ("2000", "AU")),
         *((text, None) for text in ("90210", "It cost 62701 dollars", "Paris 62701", "The Sydney 2000 Olympics")),
         *((text, None) for text in ("In Texas 75001 homes were dark", "Springfield 62701.5", "Springfield $62701")),
-        *((text, None) for text in ("A crash on the M1 near Leeds", "Postcode 10115", "")),
+        *((text, None) for text in ("A crash on the M1 near Leeds", "Postcode 10115", "Report M18VE", "M1 5km", "")),
     ],
 )
 def test_a_postcode_is_found_only_where_the_text_shows_it_to_be_one(packed, text, expected):
