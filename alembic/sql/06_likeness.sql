@@ -12,7 +12,8 @@ BEGIN
         RETURN apart <= 2e-5;
     END IF;
     decimals := greatest(fewest_decimals, min_scale(read::numeric));
-    RETURN apart <= 0.5 * 10 ^ -decimals + 1e-6 OR decimals >= 3 AND abs(read) < abs(written) AND apart < 10 ^ -decimals;
+    RETURN apart <= 0.5 * 10 ^ -decimals + 1e-6
+        OR decimals >= 3 AND abs(read) < abs(written) AND apart < 10 ^ -decimals;
 END $$;
 COMMENT ON FUNCTION geostore.is_rounding IS 'Internal. Whether one coordinate is another, rounded or cut short.';
 
@@ -28,7 +29,8 @@ CREATE OR REPLACE FUNCTION geostore.words_of(body text) RETURNS TABLE (word text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     -- A distance is one word, because it says where as much as a name does.
-    pattern constant text := '[0-9][0-9.,/]* ?(?:km|mi|miles?|m)\M|[^\s!-/:-@[-`{-~\u00a0-\u00bf\u2000-\u206f\u3000-\u303f]+';
+    pattern constant text := '[0-9][0-9.,/]* ?(?:km|mi|miles?|m)\M'
+        '|[^\s!-/:-@[-`{-~\u00a0-\u00bf\u2000-\u206f\u3000-\u303f]+';
     articles constant text[] := '{the,a,an,der,die,das,ein,eine,el,la,le,les,los,las,o,os,as,un,una,une,um,uma}';
     has_capitals constant boolean := body <> lower(body);
 BEGIN
@@ -45,7 +47,7 @@ CREATE OR REPLACE FUNCTION geostore.typing_variants(word text) RETURNS SETOF tex
     SELECT word UNION ALL SELECT overlay(word PLACING '' FROM place FOR 1) FROM generate_series(2, length(word)) place
     WHERE length(word) BETWEEN 5 AND 40 AND word !~ '[0-9]'
 $$;
-COMMENT ON FUNCTION geostore.typing_variants IS 'Internal. Two words that are one typing error apart share one of these.';
+COMMENT ON FUNCTION geostore.typing_variants IS 'Internal. Words that are one typing error apart share one of these.';
 
 CREATE OR REPLACE FUNCTION geostore.is_small_edit(before text, after text) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE SET jit = off SET enable_nestloop = off AS $$

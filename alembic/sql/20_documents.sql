@@ -14,7 +14,7 @@ COMMENT ON FUNCTION geostore.ensure_collection IS 'Internal. The id of a collect
 
 CREATE OR REPLACE FUNCTION geostore.full_text(title text, body text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN title = '' THEN body WHEN body = '' THEN title ELSE title || E'\n' || body END;
-COMMENT ON FUNCTION geostore.full_text IS 'Internal. What the engine reads: a title, if there is one, is the first line.';
+COMMENT ON FUNCTION geostore.full_text IS 'Internal. What the engine reads: any title is its first line.';
 
 CREATE OR REPLACE FUNCTION geostore.find_document(collection text, id text) RETURNS bigint LANGUAGE sql STABLE AS $$
     -- Where a file and its training file use the same id, it means the document that came with no position.

@@ -30,7 +30,8 @@ BEGIN
     SELECT p.key, p.collection_id, p.size, coalesce(terms.priority, 0), coalesce(terms.training_id, 0),
            coalesce(terms.max_radius_km, w.max_radius_km), coalesce(terms.within, w.within)
     FROM unnest(placements) p LEFT JOIN LATERAL (
-        SELECT max_radius_km, within FROM geostore.watched_tables WHERE id = p.watch_id AND p.watch_id IS NOT NULL OFFSET 0
+        SELECT max_radius_km, within FROM geostore.watched_tables
+        WHERE id = p.watch_id AND p.watch_id IS NOT NULL OFFSET 0
     ) w ON true
     WHERE p.lat IS NULL AND p.correction_id IS NULL;
     IF FOUND THEN

@@ -65,7 +65,7 @@ BEGIN
     RETURN added;
 END $$;
 COMMENT ON FUNCTION geostore.add_correction IS
-    'Internal. The new correction''s number, or NULL if it says nothing new. The caller locks and settles the document.';
+    'Internal. The new correction''s number, or NULL if it says nothing new. The caller locks and settles.';
 
 CREATE OR REPLACE FUNCTION geostore.documents_alike(key bigint) RETURNS bigint[] LANGUAGE sql SET jit = off AS $$
     SELECT ARRAY(
@@ -75,11 +75,11 @@ CREATE OR REPLACE FUNCTION geostore.documents_alike(key bigint) RETURNS bigint[]
               AND (other.title, other.text) = (d.title, d.text) AND other.within IS NOT DISTINCT FROM d.within OFFSET 0
         ) other, geostore.latest_correction(other.key) own
         WHERE d.key = $1 AND (coalesce(own.kind, 'skipped') = 'skipped'
-                              OR (own.kind, own.lat, own.lon) IS NOT DISTINCT FROM (verdict.kind, verdict.lat, verdict.lon))
+            OR (own.kind, own.lat, own.lon) IS NOT DISTINCT FROM (verdict.kind, verdict.lat, verdict.lon))
         ORDER BY other.key)
 $$;
 COMMENT ON FUNCTION geostore.documents_alike IS
-    'Internal. The other documents with this one''s text and areas, unless their source or a person put them elsewhere.';
+    'Internal. The other documents with this one''s text and areas, unless a source or a person placed them.';
 
 CREATE OR REPLACE FUNCTION geostore.give_verdict(
     collection text, id text, kind text, lat float8, lon float8, author text, seen text, alike boolean
@@ -112,13 +112,14 @@ COMMENT ON FUNCTION geostore.correct IS
     'its version in geostore.reviews, and `alike` also corrects the documents with the same text and areas.';
 
 CREATE OR REPLACE FUNCTION geostore.mark(
-    collection text, id text, verdict text, author text DEFAULT NULL, seen text DEFAULT NULL, alike boolean DEFAULT false
+    collection text, id text, verdict text, author text DEFAULT NULL, seen text DEFAULT NULL,
+    alike boolean DEFAULT false
 ) RETURNS boolean LANGUAGE sql AS $$
     SELECT geostore.require(verdict IN ('skipped', 'not locatable'), 'A mark is ''skipped'' or ''not locatable''.');
     SELECT geostore.give_verdict(collection, id, verdict, NULL, NULL, author, seen, alike) > 0;
 $$;
 COMMENT ON FUNCTION geostore.mark IS
-    'Marks a document as ''not locatable'', which takes its point away, or as ''skipped'', which leaves its result as it is.';
+    'Marks a document as ''not locatable'', which takes its point away, or as ''skipped'', which keeps its result.';
 
 CREATE OR REPLACE FUNCTION geostore.undo_correction(
     collection text, id text, seen text DEFAULT NULL, alike boolean DEFAULT false

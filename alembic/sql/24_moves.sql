@@ -71,7 +71,8 @@ BEGIN
         FROM ends was JOIN ends now USING (side, rest) WHERE now.is_new AND NOT was.is_new ORDER BY 3 LIMIT 10000
     ), pairs AS (
         SELECT old_key, new_key, count(*) OVER (PARTITION BY old_key) + count(*) OVER (PARTITION BY new_key) AS claims
-        FROM candidates JOIN geostore.documents was ON was.key = old_key JOIN geostore.documents now ON now.key = new_key
+        FROM candidates JOIN geostore.documents was ON was.key = old_key
+        JOIN geostore.documents now ON now.key = new_key
         WHERE geostore.is_small_edit(geostore.full_text(was.title, was.text), geostore.full_text(now.title, now.text))
     ), copied AS (
         INSERT INTO geostore.corrections

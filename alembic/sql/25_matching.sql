@@ -102,7 +102,8 @@ RETURNS geostore.incoming_row[] LANGUAGE plpgsql SET enable_seqscan = off SET ji
 DECLARE
     has_padded_ids constant boolean := EXISTS (
         SELECT FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '00' AND id < '0:');
-    rewritten constant text := '^(-?[0-9]+\.[0-9]+|[0-9]{15}0+' || CASE WHEN has_padded_ids THEN '|0|[1-9][0-9]*)$' ELSE ')$' END;
+    rewritten constant text := '^(-?[0-9]+\.[0-9]+|[0-9]{15}0+'
+        || CASE WHEN has_padded_ids THEN '|0|[1-9][0-9]*)$' ELSE ')$' END;
     place integer;
     restored geostore.incoming_row;
     stored_id text;

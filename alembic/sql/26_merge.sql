@@ -1,60 +1,68 @@
 -- The one way in. Files, watched tables, SQL, HTTP and Python all hand their rows to geostore.merge_documents.
 
+CREATE OR REPLACE FUNCTION geostore.new_documents(
+    origin geostore.origin, incoming geostore.incoming_row[], keys bigint[], twin_keys bigint[]
+) RETURNS TABLE (  -- The columns of geostore.documents, in its order.
+    key bigint, collection_id integer, twin integer, source_id integer, id text, title text, text text, lat float8,
+    lon float8, uncertainty_km float8, within text, attributes json, originals json, watch_id integer,
+    pasted_lat float8, pasted_lon float8
+) LANGUAGE sql STABLE AS $$
+    SELECT keys[ordinality], origin.collection_id,
+           CASE WHEN keys[ordinality] IN (SELECT unnest(twin_keys)) THEN (
+               SELECT max(d.twin) + 1 FROM geostore.documents d
+               WHERE d.collection_id = origin.collection_id AND d.id = r.id) ELSE 0 END,
+           origin.source_id, r.id, r.title, r.text,
+           CASE WHEN is_pasted IS NOT TRUE THEN r.lat END, CASE WHEN is_pasted IS NOT TRUE THEN r.lon END,
+           r.uncertainty_km, r.within, coalesce(r.attributes, '{}')::json, r.originals::json, origin.watch_id,
+           CASE WHEN is_pasted THEN r.lat END, CASE WHEN is_pasted THEN r.lon END
+    FROM unnest(incoming) WITH ORDINALITY r WHERE keys[ordinality] > 0
+$$;
+COMMENT ON FUNCTION geostore.new_documents IS 'Internal. Rows as documents with these keys. A key of 0 leaves one out.';
+
 CREATE OR REPLACE FUNCTION geostore.insert_rows(
-    origin geostore.origin, incoming geostore.incoming_row[], write_keys bigint[], twin_keys bigint[]
+    origin geostore.origin, incoming geostore.incoming_row[], keys bigint[], twin_keys bigint[]
 ) RETURNS geostore.placement[] LANGUAGE plpgsql AS $$
 DECLARE
-    placements geostore.placement[];
+    inserted bigint[];
 BEGIN
-    -- Loads of files take turns, so only other rows pay for giving way to a document that arrives at the same moment.
-    -- The conflict clause locks the stored documents among them. One order for both keeps writers from deadlock.
-    EXECUTE format($insert$
-        WITH fresh AS NOT MATERIALIZED (
-            SELECT *, $3[ordinality] AS key, CASE WHEN is_pasted IS NOT TRUE THEN lat END AS own_lat,
-                   CASE WHEN is_pasted IS NOT TRUE THEN lon END AS own_lon
-            FROM unnest($2) WITH ORDINALITY WHERE $3[ordinality] > 0
-        ), stored AS (
-            INSERT INTO geostore.documents (
-                key, collection_id, source_id, watch_id, id, title, text, lat, lon, uncertainty_km, within, attributes,
-                originals, pasted_lat, pasted_lon, twin)
-            SELECT key, ($1).collection_id, ($1).source_id, ($1).watch_id, id, title, text, own_lat, own_lon,
-                   uncertainty_km, within, coalesce(attributes, '{}')::json, originals::json,
-                   CASE WHEN is_pasted THEN lat END, CASE WHEN is_pasted THEN lon END,
-                   CASE WHEN key IN (SELECT unnest($4)) THEN (
-                       SELECT max(twin) + 1 FROM geostore.documents d
-                       WHERE d.collection_id = ($1).collection_id AND d.id = fresh.id) ELSE 0 END
-            FROM fresh %s
-        )
-        SELECT ARRAY(
-            SELECT ROW(key, ($1).collection_id, ($1).watch_id, octet_length(text), own_lat, own_lon, uncertainty_km,
-                       CASE WHEN own_lat IS NOT NULL THEN cell END, 1, false, NULL, NULL)::geostore.placement
-            FROM fresh %s) $insert$,
-        CASE WHEN origin.source_id IS NULL THEN
-            'ORDER BY id COLLATE "C" ON CONFLICT ON CONSTRAINT documents_by_id DO UPDATE SET twin = 0 WHERE false'
-            ' RETURNING key' END,
-        CASE WHEN origin.source_id IS NULL THEN 'WHERE key IN (TABLE stored)' END)
-    INTO placements USING origin, incoming, write_keys, twin_keys;
-    RETURN placements;
+    IF origin.source_id IS NOT NULL THEN  -- Loads of files take turns, so they need not pay for a conflict clause.
+        INSERT INTO geostore.documents SELECT * FROM geostore.new_documents(origin, incoming, keys, twin_keys);
+    ELSE  -- The clause locks the documents that exist. One order for locks and inserts keeps writers from deadlock.
+        WITH stored AS (
+            INSERT INTO geostore.documents SELECT * FROM geostore.new_documents(origin, incoming, keys, twin_keys)
+            ORDER BY id COLLATE "C" ON CONFLICT ON CONSTRAINT documents_by_id DO UPDATE SET twin = 0 WHERE false
+            RETURNING key
+        ) SELECT ARRAY(TABLE stored) INTO inserted;
+    END IF;
+    RETURN ARRAY(
+        SELECT ROW(keys[ordinality], origin.collection_id, origin.watch_id, octet_length(text),
+                   CASE WHEN is_pasted IS NOT TRUE THEN lat END, CASE WHEN is_pasted IS NOT TRUE THEN lon END,
+                   uncertainty_km, CASE WHEN lat IS NOT NULL AND is_pasted IS NOT TRUE THEN cell END, 1, false, NULL,
+                   NULL)::geostore.placement
+        FROM unnest(incoming) WITH ORDINALITY
+        WHERE keys[ordinality] > 0 AND (inserted IS NULL OR keys[ordinality] IN (SELECT unnest(inserted))));
 END $$;
-COMMENT ON FUNCTION geostore.insert_rows IS 'Internal. Stores new documents. A row whose key is 0 is left out.';
+COMMENT ON FUNCTION geostore.insert_rows IS 'Internal. Stores new documents, and returns them ready to be placed.';
 
 CREATE OR REPLACE FUNCTION geostore.update_rows(
     origin geostore.origin, incoming geostore.incoming_row[], matches geostore.matched_row[]
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE geostore.documents d
-    SET source_id = origin.source_id, title = r.title, text = r.text, originals = r.originals::json,
-        attributes = coalesce(r.attributes::json, d.attributes), lat = m.lat, lon = m.lon, pasted_lat = m.pasted_lat,
-        pasted_lon = m.pasted_lon, uncertainty_km = m.uncertainty_km, within = m.within
-    FROM unnest(incoming) WITH ORDINALITY r JOIN unnest(matches) WITH ORDINALITY m USING (ordinality)
-    WHERE d.key = m.key AND m.outcome IN ('changed', 'other cells');
+    SET source_id = origin.source_id, title = (r).title, text = (r).text, originals = (r).originals::json,
+        attributes = coalesce((r).attributes::json, d.attributes), lat = (m).lat, lon = (m).lon,
+        pasted_lat = (m).pasted_lat, pasted_lon = (m).pasted_lon, uncertainty_km = (m).uncertainty_km,
+        within = (m).within
+    FROM (SELECT unnest(incoming), unnest(matches)) pairs (r, m)
+    WHERE d.key = ANY (ARRAY[(m).key]) AND (m).outcome IN ('changed', 'other cells');  -- ANY makes it a look-up by key.
 END $$;
 COMMENT ON FUNCTION geostore.update_rows IS 'Internal. Rewrites the documents whose rows have changed.';
 
 CREATE OR REPLACE FUNCTION geostore.merge_documents(
     origin geostore.origin, incoming geostore.incoming_row[], terms geostore.queue_terms
 ) RETURNS geostore.merge_report
-LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET work_mem = '64MB' AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET work_mem = '64MB'
+SET plan_cache_mode = force_generic_plan AS $$  -- Planning anew would cost more than merging a single row.
 DECLARE
     key_sequence constant regclass := pg_get_serial_sequence('geostore.documents', 'key');
     first_problem text;
@@ -99,7 +107,7 @@ BEGIN
     SELECT coalesce(array_agg(key) FILTER (WHERE outcome = 'changed'), '{}'),
            ARRAY(SELECT key FROM unnest(placements) WHERE lat IS NULL)
                || array_agg(key) FILTER (WHERE outcome = 'changed' AND lat IS NULL),
-           coalesce(array_agg(key) FILTER (WHERE outcome IN ('other cells', 'unchanged', 'shared') AND lat IS NULL), '{}'),
+           coalesce(array_agg(key) FILTER (WHERE outcome NOT IN ('twin', 'refused', 'changed') AND lat IS NULL), '{}'),
            array_agg(ROW(key, 'pasted')::geostore.notice)
                FILTER (WHERE outcome IN ('changed', 'other cells') AND pasted_lat IS NOT NULL)
     INTO changed, report.queued, report.kept, report.notices FROM unnest(matches) WHERE key IS NOT NULL;
@@ -111,11 +119,9 @@ BEGIN
     IF has_moves THEN
         moves := ARRAY(
             SELECT ROW(key, kind)::geostore.notice
-            FROM unnest(incoming) WITH ORDINALITY r
-            JOIN unnest(report.keys, report.outcomes) WITH ORDINALITY m (key, outcome, ordinality) USING (ordinality),
-            LATERAL (
-                SELECT geostore.take_move(key, origin.source_id, origin.author, shown, moved)
-                WHERE outcome <> 'refused' AND (moved IS NOT NULL OR (is_output OR shown IS NOT NULL) AND (
+            FROM (SELECT unnest(incoming), unnest(report.keys), unnest(report.outcomes)) m (r, key, outcome), LATERAL (
+                SELECT geostore.take_move(key, origin.source_id, origin.author, (r).shown, (r).moved)
+                WHERE outcome <> 'refused' AND ((r).moved IS NOT NULL OR ((r).is_output OR (r).shown IS NOT NULL) AND (
                     SELECT true FROM geostore.corrections c WHERE c.key = m.key AND c.in_force LIMIT 1))
             ) taken (kind) WHERE kind IS NOT NULL);
         changed := changed || ARRAY(SELECT key FROM unnest(moves) WHERE kind IN ('moved', 'moved back'));
@@ -140,12 +146,12 @@ COMMENT ON FUNCTION geostore.plain_row IS 'Internal. A row that comes from no fi
 
 CREATE OR REPLACE FUNCTION geostore.notice_text(kind text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN CASE kind
-    WHEN 'suspended' THEN 'its correction was made for another text, and is suspended: correct it again if it still holds'
+    WHEN 'suspended' THEN 'its correction was made for another text, and is suspended: correct it again if it holds'
     WHEN 'resumed' THEN 'its correction holds again'
     WHEN 'overruled' THEN 'its correction gave way to a new position of its own'
     WHEN 'pasted' THEN 'its position is a copy of its prediction, and is not learnt: correct it to confirm that point'
     WHEN 'moved back' THEN 'its point is back where it was, so the correction that moved it is taken back'
     WHEN 'not moved back' THEN 'its point was moved in another file, and that correction stands: undo it if it is wrong'
-    WHEN 'old move' THEN 'this move was read before, and has since been undone or replaced: correct it to repeat the move'
+    WHEN 'old move' THEN 'this move was read before, and was then undone or replaced: correct it to repeat the move'
     END;
 COMMENT ON FUNCTION geostore.notice_text IS 'Internal. A notice in words, or NULL for one that needs none.';

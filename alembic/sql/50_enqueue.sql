@@ -25,7 +25,8 @@ BEGIN
     END IF;
     FOREACH notice IN ARRAY report.notices LOOP
         RAISE WARNING 'Document %: %.',
-            (SELECT quote_literal(id) FROM geostore.documents WHERE key = notice.key), geostore.notice_text(notice.kind);
+            (SELECT quote_literal(id) FROM geostore.documents WHERE key = notice.key),
+            geostore.notice_text(notice.kind);
     END LOOP;
     RETURN report;
 END $$;

@@ -6,7 +6,8 @@ SELECT w.id AS key, coalesce(w.source::text, w.table_name) AS table_name, c.name
        w.text_columns, w.title_column, w.lat_column, w.lon_column, w.geom_column, w.fill_column,
        w.scanning IS NOT NULL AS scanning, w.scanned_rows,
        (SELECT count(*) FROM geostore.watch_changes WHERE watch_id = w.id) AS waiting_changes, w.problem,
-       w.within_column, w.country_column, w.state_column, w.county_column, w.municipality_column, w.within, w.max_radius_km
+       w.within_column, w.country_column, w.state_column, w.county_column, w.municipality_column,
+       w.within, w.max_radius_km
 FROM geostore.watched_tables w JOIN geostore.collections c ON c.id = w.collection_id;
 COMMENT ON VIEW geostore.watches IS 'The watched tables, and what keeps any of them from being followed.';
 

@@ -83,6 +83,18 @@ BEGIN
         w.id_column, w.fill_column, w.source, id_type)
     INTO filled USING free, w, coalesce(nullif(srid, 0), 4326);
     PERFORM set_config('geostore.is_filling', '', true);
+
+    -- The table's own triggers, or its projection, may have altered a point. That must not look like a person's move.
+    EXECUTE format($query$
+        UPDATE geostore.watch_fills f SET lat = p[1], lon = p[0], predictions = f.predictions[1:19] || p
+        FROM (
+            SELECT t.%1$I::text COLLATE "C", geostore.point_in(t.%2$I::geometry) FROM %3$s t
+            WHERE t.%1$I = ANY ($1::%4$s[]) OFFSET 0
+        ) r (id, p)
+        WHERE f.watch_id = $2 AND f.id = ANY (ARRAY[r.id])
+          AND p IS NOT NULL AND NOT geostore.is_copy(p[1], p[0], f.lat, f.lon, 5) $query$,
+        w.id_column, w.fill_column, w.source, id_type)
+    USING ARRAY(SELECT id FROM geostore.documents WHERE key = ANY (filled)), w.id;
 END $$;
 COMMENT ON FUNCTION geostore.fill_watched_rows IS
     'Internal. Writes results to the filled column. Gives their keys, and how many locked rows are left for later.';

@@ -10,12 +10,14 @@ LANGUAGE sql IMMUTABLE AS $$
          WITH ORDINALITY areas (level, cell, rank), btrim(translate(cell, '|;', '  ')) name
     WHERE name <> ''
 $$;
-COMMENT ON FUNCTION geostore.row_areas IS 'Internal. A row''s areas, as `geostore.gazetteer.within.row_areas` gives them.';
+COMMENT ON FUNCTION geostore.row_areas IS
+    'Internal. A row''s areas, as `geostore.gazetteer.within.row_areas` gives them.';
 
 CREATE OR REPLACE FUNCTION geostore.within_sql(w geostore.watched_tables) RETURNS text LANGUAGE sql STABLE
 RETURN format($$nullif(concat_ws(';', geostore.row_areas(%s, %s, %s, %s), nullif(btrim(%s), '')), '')$$, VARIADIC ARRAY(
     SELECT coalesce('t.' || quote_ident(name), 'NULL') || '::text'
-    FROM unnest(ARRAY[w.country_column, w.state_column, w.county_column, w.municipality_column, w.within_column]) name));
+    FROM unnest(ARRAY[w.country_column, w.state_column, w.county_column, w.municipality_column,
+                      w.within_column]) name));
 COMMENT ON FUNCTION geostore.within_sql IS 'Internal. The expression for what confines the answer of a watched row t.';
 
 CREATE OR REPLACE FUNCTION geostore.read_watched_rows(w geostore.watched_tables, ids text[])

@@ -61,7 +61,8 @@ DECLARE
 BEGIN
     FOR w IN
         SELECT * FROM geostore.watched_tables t WHERE retry_at <= clock_timestamp()
-        AND (source IS NULL OR scanning IS NOT NULL OR EXISTS (SELECT FROM geostore.watch_changes WHERE watch_id = t.id))
+        AND (source IS NULL OR scanning IS NOT NULL
+             OR EXISTS (SELECT FROM geostore.watch_changes WHERE watch_id = t.id))
         FOR NO KEY UPDATE SKIP LOCKED
     LOOP
         BEGIN

@@ -5,6 +5,7 @@ from typing import Any
 from geostore.client import checks
 from geostore.client.client import Client
 from geostore.errors import GeostoreError
+from geostore.files.options import NO_COLUMN
 from geostore.store.documents import watches
 from geostore.store.server.database import Connection
 
@@ -22,6 +23,7 @@ def watch(
     """Returns the watch's row of the view geostore.watches."""
     checks.confinement(limits.max_radius_km, limits.within)
     with client.session.connected() as connection:
+        columns = _with_areas(client, connection, table, columns)
         name = watches.start(connection, table, collection, columns, limits)
     if wait:
         _catch_up(client, table, "Reading the table")
@@ -30,6 +32,22 @@ def watch(
         client.wait(name)
         _catch_up(client, table, "Filling the column")
     return _state(client.connection, table)
+
+
+def _with_areas(client: Client, connection: Connection, table: str, columns: watches.Columns) -> watches.Columns:
+    """Unless any is named, the area columns are found as they are in a file."""
+    from geostore.files.columns.area_columns import area_roles, may_name_areas
+
+    if columns.within_column == NO_COLUMN:
+        return columns._replace(within_column=None)
+    if any((columns.within_column, columns.country, columns.state, columns.county, columns.municipality)):
+        return columns
+    named = [name for _, name in area_roles(watches.text_columns(connection, table))]
+    roles = area_roles([name for name in named if may_name_areas(watches.some_values(connection, table, name))])
+    first_of_level: dict[str, Any] = dict(reversed(roles))
+    if roles:
+        client.session.reporter.say(f"{table}: areas: {', '.join(reversed(first_of_level.values()))}")
+    return columns._replace(**first_of_level)
 
 
 def _catch_up(client: Client, table: str, activity: str) -> None:

@@ -35,6 +35,7 @@ def test_the_tutorial_and_the_pages_that_build_on_it(follow, read_csv, tmp_path)
     assert "id,title,radius_km" in follow("tutorial.md")
     assert {"given", "predicted"} <= {row["geo_source"] for row in read_csv((tmp_path / "located.csv").read_text())}
     assert "Ignored: Bath, Reading" in follow("commands.md")
+    assert "not locatable" in follow("corrections.md")
     assert "active" in follow("retraining.md")
     assert "thesis" in follow("evaluation.md")
     assert "median_km" in follow("evaluation.md", "python")

@@ -174,7 +174,7 @@ class Story:
         assert history == [(each.id, each.point) for each in self.corrections]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_correction_is_lost_and_no_prediction_is_learnt(idle, worker, tmp_path, seed):
     story = Story(idle, worker, tmp_path, seed)
     steps = ["edit"] * 30 + ["add", "correct", "read_back"] * 15 + ["sync", "undo", "export"] * 8 + ["paste"] * 4

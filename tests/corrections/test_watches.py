@@ -138,6 +138,17 @@ def test_an_emptied_point_is_filled_again_and_an_old_prediction_is_replaced(tabl
     assert table.filled() == SECOND and given() == {}
 
 
+def test_a_point_that_the_tables_own_trigger_alters_is_no_move(store, name, table, given):
+    table.run("""
+        CREATE FUNCTION blur_{0}() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN NEW.geom := ST_SnapToGrid(NEW.geom, 0.5); RETURN NEW; END';
+        CREATE TRIGGER blur BEFORE UPDATE ON {0} FOR EACH ROW EXECUTE FUNCTION blur_{0}()""")
+    for point, blurred in (SECOND, (41, -8.5)), (FIRST, (38.5, -9)):
+        table.answer(point)
+        table.watch()
+        assert given() == {} and table.filled() == blurred
+
+
 def test_the_fill_is_committed_with_its_result(store, store_url, table, predict):
     table.run("UPDATE {} SET body = 'Floods in the lower town'")
     predict({"1": SECOND})

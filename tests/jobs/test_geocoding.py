@@ -125,6 +125,17 @@ def test_county_and_confidence_are_the_same_through_every_door(client, write_csv
     assert 0.5 < stored["confidence"] == answer["confidence"] == pytest.approx(float(row["geo_confidence"]), abs=1e-3)
 
 
+def test_a_watch_finds_its_area_columns_and_keeps_its_limits(run_geostore, client, name):
+    client.connection.execute(f"""
+        CREATE TABLE {name} (id int PRIMARY KEY, body text, country text, state text, geom geometry);
+        INSERT INTO {name} VALUES (1, 'Perth', 'GB', 'open'), (2, 'Perth', 'AU', 'closed')""")
+    done = run_geostore("watch", name, "--id", "id", "--text", "body", "--fill", "geom", "--within", "-20,30,40,70")
+    assert "areas: country\n" in done.stderr
+    filled = client.connection.execute(f"SELECT round(ST_Y(geom)) FROM {name} ORDER BY id").fetchall()
+    assert filled == [(56,), (None,)]
+    run_geostore("unwatch", name)
+
+
 def test_own_places_and_ignored_names_count_at_once(run_geostore, client, write_csv, name):
     path = write_csv("notes.csv", "id,text", "1,Pottery from the trench at Zorquil", "2,A letter to Adelaide")
     client.geocode(path, collection=name)

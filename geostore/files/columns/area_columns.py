@@ -22,7 +22,7 @@ def area_roles(names: Sequence[str]) -> list[tuple[str, str]]:
 
 class AreaColumns:
     def __init__(self, fields: Sequence[Field]) -> None:
-        by_name = {field.name: field for field in fields if not field.keys and _may_name_areas(field)}
+        by_name = {field.name: field for field in fields if not field.keys and may_name_areas(field.filled)}
         roles = area_roles(list(by_name))
         self.levels, self.fields = [level for level, _ in roles], [by_name[name] for _, name in roles]
 
@@ -43,8 +43,8 @@ def area_labels(field: Field, rows: Sequence[Sequence]) -> list[str | None]:
     return [None if label in missing else label for label in labels]
 
 
-def _may_name_areas(field: Field) -> bool:
+def may_name_areas(filled: Sequence) -> bool:
     """Not a state of affairs, nor numbers that only the file's maker can look up."""
-    labels = [str(cell).strip().lower() for cell in field.filled]
+    labels = [str(cell).strip().lower() for cell in filled]
     others = sum(label in _NOT_AREAS or label[0] in "{[" or not any(map(str.isalpha, label)) for label in labels)
     return others <= len(labels) / 3

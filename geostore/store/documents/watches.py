@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import psycopg
+from psycopg import sql
 
 from geostore.errors import GeostoreError, InputError
 from geostore.store import collections
@@ -96,6 +97,20 @@ def has_changes_up_to(connection: Connection, watch_id: int, number: int) -> boo
 def rejected_rows(connection: Connection, watch_id: int) -> list[tuple[str, str]]:
     query = "SELECT id, problem FROM geostore.watch_problems WHERE watch_id = %s ORDER BY length(id), id"
     return connection.execute(query, [watch_id]).fetchall()
+
+
+def text_columns(connection: Connection, table: str) -> list[str]:
+    query = """
+        SELECT attname FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+        WHERE attrelid = %s::oid AND attnum > 0 AND NOT attisdropped AND typcategory IN ('S', 'E') ORDER BY attnum"""
+    return [name for (name,) in connection.execute(query, [_table_oid(connection, table)])]
+
+
+def some_values(connection: Connection, table: str, column: str) -> list[str]:
+    """What a column holds in the first rows of its table, blanks aside."""
+    name = value(connection, "SELECT %s::oid::regclass::text", [_table_oid(connection, table)])
+    query = sql.SQL("SELECT btrim({}::text) FROM {} LIMIT 1000").format(sql.Identifier(column), sql.SQL(name))
+    return [cell for (cell,) in connection.execute(query) if cell]
 
 
 def suspended_ids(connection: Connection, watch_id: int) -> list[str]:
