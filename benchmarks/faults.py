@@ -1,9 +1,11 @@
 """Geocodes a file while its processes are killed, and checks that the results equal those of an undisturbed run.
 
-    python -m benchmarks.faults [--documents 100000] [--rounds 5] [--seed 1]
+    python -m benchmarks.faults [--documents 100000] [--rounds 5] [--seed 1] [--mentions] [--pack FILE]
 
 Each round meets every fault in each of loading, training and geocoding, as far as that phase lasts. A command that
 dies is run again only if it had stored nothing: for accepted documents, nobody lifts a finger.
+
+`--mentions` also keeps and compares every document's mentions, and `--pack` first adds a pack to the gazetteer.
 """
 
 import argparse
@@ -48,7 +50,15 @@ _STATE = """
 class Round:
     """One `geostore geocode`, with faults planned for each phase."""
 
-    def __init__(self, name: str, files: tuple[Path, Path], plan: dict[str, list[str]], chance: random.Random) -> None:
+    def __init__(
+        self,
+        name: str,
+        files: tuple[Path, Path],
+        plan: dict[str, list[str]],
+        chance: random.Random,
+        mentions: bool = False,
+    ) -> None:
+        self._options = ["--mentions", files[0].with_name("mentions.csv")] if mentions else []
         self._name, self._files, self._plan, self._chance = name, files, plan, chance
         self._database_url, self._redis_url = embedded.ensure_servers()
         self._command = self._start()
@@ -68,7 +78,7 @@ class Round:
     def _start(self) -> subprocess.Popen:
         queries, examples = self._files
         command = [sys.executable, "-m", "geostore", "geocode", queries, "--train", examples, "-c", self._name]
-        return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        return subprocess.Popen([*command, *self._options], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def _phase(self) -> str:
         has_ended = self._command.poll() is not None
@@ -147,6 +157,12 @@ def results_of(client: Client, name: str) -> list[tuple]:
     return client.connection.execute(query, [name]).fetchall()
 
 
+def mentions_of(client: Client, name: str) -> list[tuple]:
+    query = """
+        SELECT id, field, start, "end", text, name, lat, lon, confidence FROM geostore.mentions WHERE collection = %s"""
+    return client.connection.execute(query, [name]).fetchall()
+
+
 def _redis(url: str) -> redis.Redis:
     return redis.Redis(unix_socket_path=url.removeprefix("redis+socket://"), retry=None)
 
@@ -156,18 +172,28 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--mentions", action="store_true")
+    parser.add_argument("--pack", help="what `geostore gazetteer add` takes")
     arguments = parser.parse_args()
     chance, rows, total = random.Random(arguments.seed), [], Counter()
     with scratch_store() as (client, folder):
         files = write_files(folder, arguments.documents, arguments.documents // 10)
-        Round("undisturbed", files, {}, chance).run()
-        expected = results_of(client, "undisturbed")
+        if arguments.pack:
+            client.gazetteer.add(arguments.pack)
+        Round("undisturbed", files, {}, chance, arguments.mentions).run()
+        expected = results_of(client, "undisturbed") + mentions_of(client, "undisturbed")
         for number in range(1, arguments.rounds + 1):
             started, name = time.monotonic(), f"round-{number}"
             with tasks_delivered_twice(client) as repeated:
-                disturbed = Round(name, files, {phase: chance.sample(FAULTS, len(FAULTS)) for phase in PHASES}, chance)
+                disturbed = Round(
+                    name,
+                    files,
+                    {phase: chance.sample(FAULTS, len(FAULTS)) for phase in PHASES},
+                    chance,
+                    arguments.mentions,
+                )
                 disturbed.run()
-            found = results_of(client, name)
+            found = results_of(client, name) + mentions_of(client, name)
             total += disturbed.injected
             by_phase = [sum(disturbed.injected[phase, fault] for fault in FAULTS) for phase in PHASES]
             differing = len(set(found) ^ set(expected)) + abs(len(found) - len(expected))
@@ -175,7 +201,14 @@ def main() -> None:
                 [number, *by_phase, len(repeated), f"{len(found):,}", differing, round(time.monotonic() - started)]
             )
             client.remove_collection(name)
-    header = ["round", *(f"faults while {phase}" for phase in PHASES), "tasks sent twice", "results", "differing", "s"]
+    header = [
+        "round",
+        *(f"faults while {phase}" for phase in PHASES),
+        "tasks sent twice",
+        "results and mentions",
+        "differing",
+        "s",
+    ]
     print_table(header, rows)
     kinds = ", ".join(f"{fault} {sum(total[phase, fault] for phase in PHASES)}" for fault in FAULTS)
     print(f"{total.total()} faults: {kinds}.")

@@ -107,6 +107,29 @@ cell_memberships = _view(
     cell=BigInteger,
     geom=_POINT,
 )
+mentions = _view(
+    "mentions",
+    key=BigInteger,
+    result_key=BigInteger,
+    collection=Text,
+    id=Text,
+    field=Text,
+    start=Integer,
+    end=Integer,
+    text=Text,
+    form=Text,
+    name=Text,
+    kind=Text,
+    geonames_id=Integer,
+    lat=Double,
+    lon=Double,
+    radius_km=Double,
+    confidence=Double,
+    county=Text,
+    region=Text,
+    country=Text,
+    geom=_POINT,
+)
 areas = _view(
     "areas",
     key=Integer,
@@ -207,6 +230,8 @@ collections = _table(
     retrain_every=Interval,
     keep_versions=Integer,
     refresh_after_retraining=Boolean,
+    keeps_mentions=Boolean,
+    mentions_checked=BigInteger,
     created_at=_TIME,
 )
 area_outlines = _table(
@@ -359,6 +384,56 @@ locations = _table(
     correction_id=BigInteger,
     updated_at=_TIME,
 )
+mention_lists = _table(
+    "mention_lists",
+    "key",
+    key=BigInteger,
+    gazetteer=BigInteger,
+    survey=BigInteger,
+    collection_id=Integer,
+    model_id=Integer,
+)
+mentioned_places = _table(
+    "mentioned_places",
+    "collection_id id",
+    id=BigInteger,
+    collection_id=Integer,
+    geonames_id=Integer,
+    lat=Double,
+    lon=Double,
+    radius_km=Double,
+    geom=_POINT,
+    name=Text,
+    kind=Text,
+    county=Text,
+    region=Text,
+    country=Text,
+)
+mention_spans = _table(
+    "mention_spans",
+    "key number",
+    key=BigInteger,
+    place_id=BigInteger,
+    confidence=Double,
+    collection_id=Integer,
+    number=Integer,
+    start=Integer,
+    end=Integer,
+    field=Text,
+    form=Text,
+    text=Text,
+)
+mention_surveys = _table(
+    "mention_surveys",
+    "collection_id",
+    collection_id=Integer,
+    digest=BigInteger,
+    areas_version=Text,
+    gazetteer=BigInteger,
+    good_until_key=BigInteger,
+    areas=ARRAY(Integer),
+    counts=ARRAY(Double),
+)
 inbox = _table("inbox", "", collection=Text, id=Text, text=Text, title=Text, lat=Double, lon=Double)
 jobs = _table("jobs", "id", id=UUID, collection_id=Integer, keys=ARRAY(BigInteger), submitted_at=_TIME)
 
@@ -424,6 +499,7 @@ queued_documents = _table(
     priority=SmallInteger,
     attempts=SmallInteger,
     replaces=Boolean,
+    mentions_only=Boolean,
     max_radius_km=Double,
     within=Text,
 )

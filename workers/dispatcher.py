@@ -16,6 +16,7 @@ from geostore.errors import GeostoreError
 from geostore.jobs import gazetteer, naming, sweeping
 from geostore.jobs.training import renewal
 from geostore.store.documents import watches
+from geostore.store.mentions import upkeep
 from geostore.store.models import trainings
 from geostore.store.queue import claims, leases, requests, workers
 from geostore.store.server import schema
@@ -102,9 +103,11 @@ class Dispatcher:
     def _renew_models(self, connection: Connection) -> None:
         """Apart from the watch, because it may wait for a lock, and a worker that falls silent is taken for dead."""
         self.ready.wait()
+        mentions = upkeep.Checker()
         while not self.stopping.is_set():
             renewal.renew_outdated(connection, self._worker.id)
             self._has_checked_models.set()
+            mentions.step(connection)
             self.stopping.wait(_WATCH_S)
         self._stopped.wait()
 

@@ -52,6 +52,7 @@ COMMENT ON FUNCTION geostore.withdraw_results IS 'Internal. Takes documents out 
 CREATE OR REPLACE FUNCTION geostore.drop_documents(keys bigint[]) RETURNS bigint
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
     SELECT geostore.withdraw_results(keys);
+    SELECT geostore.forget_mentions(keys);
     UPDATE geostore.corrections SET key = NULL, suspended_because = 'its document is gone' WHERE key = ANY (keys);
     DELETE FROM geostore.loose_rows WHERE key = ANY (keys);
     WITH gone AS (DELETE FROM geostore.documents WHERE key = ANY (keys) RETURNING 1) SELECT count(*) FROM gone;

@@ -37,6 +37,15 @@ BEGIN
     IF FOUND THEN
         PERFORM pg_notify('geostore_work', '');
     END IF;
+
+    -- The others have their result already, but only a worker can find the places that they name.
+    IF EXISTS (SELECT FROM geostore.collections WHERE keeps_mentions) THEN
+        INSERT INTO geostore.queued_documents (key, collection_id, size, priority, training_id, mentions_only)
+        SELECT key, collection_id, size, coalesce(terms.priority, 0), coalesce(terms.training_id, 0), true
+        FROM unnest(placements) WHERE (lat IS NOT NULL OR correction_id IS NOT NULL)
+          AND collection_id IN (SELECT id FROM geostore.collections WHERE keeps_mentions);
+        PERFORM pg_notify('geostore_work', '') WHERE FOUND;
+    END IF;
 END $$;
 COMMENT ON FUNCTION geostore.place_documents IS
     'Internal. Gives documents that have no result the one that their source or a person decided, or queues them.';

@@ -128,6 +128,7 @@ BEGIN
     END IF;
     IF cardinality(changed) > 0 THEN
         PERFORM geostore.settle_documents(changed, terms);
+        PERFORM geostore.forget_mentions(ARRAY(SELECT key FROM unnest(matches) WHERE outcome = 'changed'));
     END IF;
     report.notices := report.notices || moves;
     RETURN report;

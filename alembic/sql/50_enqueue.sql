@@ -34,18 +34,28 @@ COMMENT ON FUNCTION geostore.put_documents IS
     'Internal. Merges documents that were enqueued, all or none. Of those with the same id, the last counts.';
 
 CREATE OR REPLACE FUNCTION geostore.enqueue(
-    collection text, id text, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL
-) RETURNS bigint LANGUAGE sql AS $$
-    SELECT keys[1] FROM geostore.put_documents($1, ARRAY[$2], ARRAY[$3], ARRAY[$4], ARRAY[$5], ARRAY[$6]);
-$$;
+    collection text, id text, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL,
+    mentions boolean DEFAULT false
+) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    key constant bigint := (geostore.put_documents($1, ARRAY[$2], ARRAY[$3], ARRAY[$4], ARRAY[$5], ARRAY[$6])).keys[1];
+BEGIN
+    IF mentions THEN
+        PERFORM geostore.keep_mentions(collection);
+    END IF;
+    RETURN key;
+END $$;
 COMMENT ON FUNCTION geostore.enqueue IS
     'Adds or replaces a document in the caller''s transaction, and returns its key. With a position it is an example, '
-    'and without one it is queued. The channel geostore_results announces results.';
+    'and without one it is queued. The channel geostore_results announces results. With mentions, the collection '
+    'keeps those from now on.';
 
 CREATE OR REPLACE FUNCTION geostore.enqueue(
-    collection text, id bigint, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL
-) RETURNS bigint LANGUAGE sql RETURN geostore.enqueue($1, $2::text, $3, $4, $5, $6);
-COMMENT ON FUNCTION geostore.enqueue(text, bigint, text, text, float8, float8) IS 'geostore.enqueue, for a numeric id.';
+    collection text, id bigint, text text, title text DEFAULT NULL, lat float8 DEFAULT NULL, lon float8 DEFAULT NULL,
+    mentions boolean DEFAULT false
+) RETURNS bigint LANGUAGE sql RETURN geostore.enqueue($1, $2::text, $3, $4, $5, $6, $7);
+COMMENT ON FUNCTION geostore.enqueue(text, bigint, text, text, float8, float8, boolean) IS
+    'geostore.enqueue, for a numeric id.';
 
 CREATE OR REPLACE FUNCTION geostore.empty_inbox() RETURNS trigger LANGUAGE plpgsql SET jit = off AS $$
 DECLARE

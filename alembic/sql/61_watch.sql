@@ -99,7 +99,7 @@ CREATE OR REPLACE FUNCTION geostore.watch(
     lat_column text DEFAULT NULL, lon_column text DEFAULT NULL, geom_column text DEFAULT NULL,
     fill_column text DEFAULT NULL, within text DEFAULT NULL, max_radius_km float8 DEFAULT NULL,
     within_column text DEFAULT NULL, country_column text DEFAULT NULL, state_column text DEFAULT NULL,
-    county_column text DEFAULT NULL, municipality_column text DEFAULT NULL
+    county_column text DEFAULT NULL, municipality_column text DEFAULT NULL, mentions boolean DEFAULT false
 ) RETURNS text LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
@@ -144,6 +144,7 @@ BEGIN
         within = nullif(btrim(within), ''), max_radius_km = w.max_radius_km,
         scanning = 'rows', scanned_to = NULL, scanned_rows = 0, is_new = true, problem = NULL, retry_at = now()
     WHERE t.id = w.id;
+    PERFORM geostore.keep_mentions(collection) WHERE mentions;
     PERFORM geostore.add_watch_triggers(w);
     RETURN collection;
 END $$;

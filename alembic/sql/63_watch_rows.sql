@@ -107,7 +107,8 @@ BEGIN
     END IF;
     IF w.is_new THEN  -- The watch may have been given other limits.
         PERFORM geostore.settle_documents(array_agg(key), terms) FROM (
-            SELECT key, max_radius_km, within FROM geostore.queued_documents WHERE key = ANY (report.kept)
+            SELECT key, max_radius_km, within FROM geostore.queued_documents
+            WHERE key = ANY (report.kept) AND NOT mentions_only
             UNION SELECT key, max_radius_km, within FROM geostore.locations
             WHERE key = ANY (report.kept) AND correction_id IS NULL
         ) answered WHERE (max_radius_km, within) IS DISTINCT FROM (w.max_radius_km, w.within) HAVING count(*) > 0;

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -43,10 +44,22 @@ def numbers(*names: str) -> dict[str, Any]:
     return {"metavar": ",".join(names), "callback": parse}
 
 
+def check_apart(output: str | None, mentions: str) -> None:
+    """Rows and mentions have different columns, and one file would replace the other."""
+    if len({Path(path or "-").expanduser().resolve() for path in (output, mentions)}) == 1:
+        raise click.UsageError(
+            "The rows and the mentions cannot go to the same place: give -o and --mentions a file each."
+        )
+
+
 collection = click.option("-c", "--collection", metavar="NAME", help="The collection.")
 output = click.option(
     "-o", "--output", metavar="OUT", type=click.Path(), help="The file to write, in the format of its extension."
 )
+mentions_output = click.option(
+    "--mentions", metavar="PLACES", type=click.Path(), help="A file for every place that each document names."
+)
+keep_mentions = click.option("--mentions", is_flag=True, help="Also store every place that each document names.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 no_wait = click.option("--no-wait", is_flag=True, help="Leave the work to the workers and return.")
 darwin_core = click.option(

@@ -52,6 +52,10 @@ def report_rejections(load: "Load") -> None:
         say(f"{load.name}: {load.rejected - len(load.rejections):,} more rows were rejected.")
 
 
+def mentions_written(count: int, path: str) -> str:
+    return f"Wrote {counted(count, 'mention')}{'' if path == '-' else f' to {path}'}."
+
+
 def exit_if_rejected(loads: Sequence["Load"]) -> None:
     if any(load.rejected for load in loads):
         click.get_current_context().exit(ROWS_REJECTED)

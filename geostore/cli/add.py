@@ -10,6 +10,7 @@ from geostore.cli._terminal import counted, say
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_options.source)
 @_options.collection
+@_options.keep_mentions
 @_options.loading
 @read_options
 def command(files: tuple[str, ...], dry_run: bool, **options: Any) -> None:
@@ -22,7 +23,7 @@ def command(files: tuple[str, ...], dry_run: bool, **options: Any) -> None:
 
     client = open_client()
     if dry_run:
-        del options["confirm"]
+        del options["confirm"], options["mentions"]
     loads = client.preview(*files, **options) if dry_run else client.add(*files, **options)
     _summaries.report_loads(loads)
     if name := loads[0].collection:

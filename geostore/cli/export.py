@@ -9,6 +9,7 @@ from geostore.cli._terminal import say
 @click.command()
 @_options.collection
 @_options.output
+@_options.mentions_output
 @_options.darwin_core
 @click.option("--box", "--bbox", help="Only results inside this box.", **_options.numbers("W", "S", "E", "N"))
 @click.option("--near", help="Only results within KM of this point.", **_options.numbers("LAT", "LON", "KM"))
@@ -20,15 +21,24 @@ from geostore.cli._terminal import say
 @click.option("--until", metavar="DATE", help="Only rows up to the end of this year, month or day.")
 @click.option("--date-column", metavar="COLUMN", help="The column for --since and --until, if there are several.")
 @click.option("--no-wait", is_flag=True, help="Write queued rows as unlocated, and do not wait for them.")
-def command(collection: str | None, output: str | None, no_wait: bool, darwin_core: bool, **filters: Any) -> None:
+def command(
+    collection: str | None, output: str | None, mentions: str | None, no_wait: bool, darwin_core: bool, **filters: Any
+) -> None:
     """Write a collection's rows with their locations.
 
-    Rows come in the order of their files: as CSV to standard output, or to OUT.
+    Rows come in the order of their files: as CSV to standard output, or to OUT. With --mentions and no OUT, only
+    the mentions are written. The filters choose the documents whose mentions those are.
     """
     from geostore.cli._client import open_client
 
     client = open_client()
     client.check_export(collection, output)
+    if mentions is not None:
+        if output:
+            _options.check_apart(output, mentions)
+        say(_summaries.mentions_written(client.export_mentions(collection, mentions, not no_wait, **filters), mentions))
+        if not output:
+            return
     if not no_wait:
         client.wait(collection)
     say(_summaries.written(client.export(collection, output, darwin_core, **filters), output))

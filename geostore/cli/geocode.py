@@ -12,6 +12,7 @@ from geostore.cli._terminal import counted, say
 @click.option("--train", metavar="FILE", multiple=True, type=_options.source, help="More examples, not written out.")
 @_options.collection
 @_options.output
+@_options.mentions_output
 @_options.darwin_core
 @_options.method
 @_options.max_radius
@@ -23,6 +24,7 @@ def command(
     files: tuple[str, ...],
     train: tuple[str, ...],
     output: str | None,
+    mentions: str | None,
     no_wait: bool,
     dry_run: bool,
     darwin_core: bool,
@@ -41,6 +43,11 @@ def command(
     if no_wait and output:
         raise click.UsageError("--no-wait writes nothing: leave out -o, and use `geostore export` later.")
     check_output(output, [*files, *train])
+    if mentions is not None:
+        if no_wait:
+            raise click.UsageError("--no-wait writes nothing: use `geostore add --mentions`, and `export` later.")
+        _options.check_apart(output, mentions)
+        check_output(mentions, [*files, *train])
     client = open_client()
     if dry_run:
         loading = {name: options[name] for name in ("options", "collection", "sync", "update")}
@@ -48,9 +55,11 @@ def command(
         return _summaries.exit_if_rejected(loads)
     with Turn(client.session) as turn:
         options |= {"wait": not no_wait, "on_stored": _summaries.report_loads, "turn": turn}
-        done = client.geocode(*files, train=train, **options)
+        done = client.geocode(*files, train=train, mentions=bool(mentions), **options)
         if done.trained:
             say(_summaries.trained(done.trained))
+        if mentions:
+            say(_summaries.mentions_written(client.write_mentions(done, mentions), mentions))
         if no_wait:
             outcome = "The rows are queued: `geostore export` writes them."
         else:

@@ -4,14 +4,15 @@ import click
 
 from geostore.cli import _options, _summaries
 from geostore.cli._file_options import read_options
-from geostore.cli._terminal import counted, print_json, print_table, printable, say
+from geostore.cli._terminal import counted, print_json, print_rows, print_table, printable, say
 
 
 @click.group()
 def command() -> None:
     """Give a collection your own place names, and names to ignore.
 
-    Both count at once, with no training. `geostore refresh` applies them to earlier results.
+    Both count at once, with no training, and stored mentions follow by themselves. `geostore refresh` applies them to
+    earlier results.
     """
 
 
@@ -67,6 +68,22 @@ def list_places(collection: str | None, as_json: bool) -> None:
         return print_json(found)
     print_table(["file", "names"], [[file["source"], f"{file['names']:,}"] for file in found["files"]])
     return click.echo(printable(f"Ignored: {', '.join(found['ignored']) or 'none'}"))
+
+
+@command.command()
+@_options.collection
+@click.option("--limit", metavar="N", type=click.IntRange(1, 10**6), default=50, help="How many names. By default, 50.")
+@_options.as_json
+def unknown(collection: str | None, limit: int, as_json: bool) -> None:
+    """List the commonest place names that the gazetteer lacks.
+
+    They come from the documents' mentions, which the collection keeps from now on. In a pipe, the list is CSV.
+    """
+    found = _places().unknown(collection, limit)
+    if as_json:
+        return print_json(found)
+    header = ["name", "documents", "mentions", "example"]
+    return print_rows(header, [[name[column] for column in header] for name in found])
 
 
 def _places() -> Any:

@@ -25,10 +25,17 @@ _NAMED_AT_MOST = 20
 @click.option("--municipality", metavar="COLUMN", help="Each row's municipality.")
 @_options.within
 @_options.max_radius
+@_options.keep_mentions
 @_options.collection
 @_options.no_wait
 def command(
-    table: str, collection: str | None, no_wait: bool, within: str | None, max_radius_km: float | None, **columns: Any
+    table: str,
+    collection: str | None,
+    no_wait: bool,
+    mentions: bool,
+    within: str | None,
+    max_radius_km: float | None,
+    **columns: Any,
 ) -> None:
     """Keep a table of your own geocoded.
 
@@ -41,7 +48,13 @@ def command(
 
     client = open_client()
     state = watch(
-        client, table, collection, watches.Columns(**columns), not no_wait, watches.Limits(within, max_radius_km)
+        client,
+        table,
+        collection,
+        watches.Columns(**columns),
+        not no_wait,
+        watches.Limits(within, max_radius_km),
+        mentions,
     )
     rejected = watches.rejected_rows(client.connection, state["key"])
     for id, problem in rejected[:_NAMED_AT_MOST]:

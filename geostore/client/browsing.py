@@ -9,9 +9,11 @@ from geostore.errors import InputError
 from geostore.jobs import naming
 from geostore.store import collections
 from geostore.store.documents import text_index
+from geostore.store.mentions import reading
 from geostore.store.results import browsing, dates
 from geostore.store.results.browsing import Result
 from geostore.store.results.filters import Filter
+from geostore.store.server.database import snapshot
 
 Grouping = Literal["source", "country", "region", "year", "month", "day"]
 T = TypeVar("T")
@@ -79,9 +81,10 @@ class Browse:
         return self._read(browsing.tile, collection, wanted, z, x, y)
 
     def whole(self, key: int) -> Result | None:
-        """One result, with its text."""
-        with self._session.connected() as connection:
-            result = browsing.whole(connection, key)
+        """One result, with its text and its mentions."""
+        with self._session.connected() as connection, snapshot(connection):
+            if result := browsing.whole(connection, key):
+                result["mentions"] = reading.of_document(connection, key)
         naming.fill_in([result] if result else [])
         return result
 

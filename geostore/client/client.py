@@ -10,6 +10,7 @@ from geostore.client.corrections import CorrectionMethods
 from geostore.client.frames import FrameMethods
 from geostore.client.gazetteer import Gazetteer
 from geostore.client.jobs import Jobs
+from geostore.client.mentions import MentionMethods
 from geostore.client.models import Models
 from geostore.client.places import Places
 from geostore.client.reporter import Reporter
@@ -17,6 +18,7 @@ from geostore.client.session import Session
 from geostore.errors import GeostoreError, InputError
 from geostore.store import collections
 from geostore.store.documents import documents, examples
+from geostore.store.mentions import upkeep
 from geostore.store.models import models
 from geostore.store.models.versions import OutdatedModel
 from geostore.store.queue import queue, requests, workers
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from geostore.client.browsing import Browse
 
 
-class Client(FrameMethods, CorrectionMethods):
+class Client(FrameMethods, MentionMethods, CorrectionMethods):
     """A store: the one at `database_url` or GEOSTORE_DATABASE_URL, or else the embedded one, which it starts.
 
     It connects on first use, and may be shared between threads. Where a collection may be None, that is the store's
@@ -82,11 +84,13 @@ class Client(FrameMethods, CorrectionMethods):
         with self.session.connected() as connection:
             return examples.count(connection, collections.named(connection, collection).id)
 
-    def enqueue(self, collection: str, id: str, text: str, title: str = "") -> None:
+    def enqueue(self, collection: str, id: str, text: str, title: str = "", mentions: bool = False) -> None:
         """Add or update one document, which may not be one from a file. `wait` waits for its result."""
-        self.enqueue_many(collection, {id: text}, [title])
+        self.enqueue_many(collection, {id: text}, [title], mentions)
 
-    def enqueue_many(self, collection: str, texts: Mapping[str, str], titles: Sequence[str] | None = None) -> int:
+    def enqueue_many(
+        self, collection: str, texts: Mapping[str, str], titles: Sequence[str] | None = None, mentions: bool = False
+    ) -> int:
         """Add or update documents, given as texts by id. Returns how many were new or changed."""
         if not isinstance(texts, Mapping):
             raise InputError(f"Give the texts as a dict by id, not a {type(texts).__name__}.")
@@ -96,6 +100,8 @@ class Client(FrameMethods, CorrectionMethods):
         with self.session.connected() as connection, connection.transaction():
             collections.ensure(connection, collection)
             changed, notices = documents.put(connection, collection, ids, contents, headings)
+            if mentions:
+                upkeep.keep(connection, collection)
         for notice in notices:
             self.session.reporter.say(notice)
         return changed
@@ -130,6 +136,7 @@ class Client(FrameMethods, CorrectionMethods):
         max_radius_km: float | None = None,
         within: str | None = None,
         explain: bool = False,
+        mentions: bool = False,
         in_process: bool = False,
     ) -> list[dict[str, Any]]:
         """Answer at once and store nothing. With no collection, the starter answers.
@@ -141,6 +148,7 @@ class Client(FrameMethods, CorrectionMethods):
             "texts": checks.texts_or_missing(texts),
             "max_radius_km": max_radius_km,
             "within": within,
+            "mentions": mentions,
         }
         with self.session.connected() as connection:
             question["collection_id"] = None if collection is None else collections.named(connection, collection).id

@@ -64,16 +64,17 @@ class FileMethods:
         sync: bool = False,
         confirm: bool = False,
         update: bool = False,
+        mentions: bool = False,
     ) -> list[Load]:
         """Store rows with a position as examples, and queue the rest. With no collection, the first source has its own.
 
         `sync` removes documents that their source no longer holds, and over half of them only with `confirm`.
-        `update` replaces those of other sources by id.
+        `update` replaces those of other sources by id. With `mentions`, the collection keeps those from now on.
         """
         from geostore.jobs.loading import intake
 
         with self._intake(sources, (), options, collection, sync, confirm, update) as (connection, job):
-            return intake.add(connection, job)
+            return intake.add(connection, job._replace(mentions=mentions))
 
     def geocode(
         self,
@@ -92,6 +93,7 @@ class FileMethods:
         wait: bool = True,
         on_stored: Callable[[list[Load]], None] = lambda loads: None,
         turn: Turn | None = None,
+        mentions: bool = False,
     ) -> Geocoded:
         """Add the sources and the list `train`, train if there is anything new, and wait for the sources' results.
 
@@ -112,7 +114,7 @@ class FileMethods:
                 self.session.check_workers()
                 found, loads, training_id = intake.add_for_geocoding(
                     connection,
-                    job._replace(terms=terms),
+                    job._replace(terms=terms, mentions=mentions),
                     lambda found: settings_for(found, method, preset, settings),
                     await_turn,
                 )
@@ -124,6 +126,10 @@ class FileMethods:
             trained = waiting.for_training(self.session, training_id) if training_id else None
             for load in done.loads:
                 waiting.for_documents(self.session, load.queued_keys + load.kept_keys)
+            if mentions:  # of the rows that came with a position too
+                with self.session.connected() as connection:
+                    keys = queue.keys_in(connection, found.id)
+                waiting.for_documents(self.session, keys)
         return done._replace(trained=trained, terms=terms)
 
     def write(

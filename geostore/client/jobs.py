@@ -7,6 +7,7 @@ from uuid import UUID
 from geostore.client.session import Session
 from geostore.store.documents import submissions
 from geostore.store.documents.submissions import KEPT_DAYS, IdTaken, Submitted
+from geostore.store.mentions import upkeep
 
 __all__ = ["KEPT_DAYS", "IdTaken", "Jobs", "Submitted"]
 
@@ -17,10 +18,15 @@ class Jobs:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    def submit(self, collection: str, documents: Sequence[Submitted], update: bool = False) -> UUID:
+    def submit(
+        self, collection: str, documents: Sequence[Submitted], update: bool = False, mentions: bool = False
+    ) -> UUID:
         """Store the documents, all or none. Raises `IdTaken` for the id of a document from a file, unless `update`."""
-        with self._session.connected() as connection:
-            return submissions.submit(connection, collection, documents, update)
+        with self._session.connected() as connection, connection.transaction():
+            job_id = submissions.submit(connection, collection, documents, update)
+            if mentions:
+                upkeep.keep(connection, collection)
+            return job_id
 
     def progress(self, job_id: UUID) -> dict[str, Any] | None:
         with self._session.connected() as connection:

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from geostore.client import checks
+from geostore.client.mentions import catch_up
 from geostore.client.reporter import Progress
 from geostore.client.session import Session
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.jobs.loading.report import Load
 from geostore.store import collections, places
+from geostore.store.mentions import reading
 
 
 class Places:
@@ -61,6 +63,16 @@ class Places:
         with self._session.connected() as connection, connection.transaction():
             collection_id = collections.named(connection, collection).id
             return places.set_ignored(connection, collection_id, wanted, ignored)
+
+    def unknown(self, collection: str | None = None, limit: int = 50) -> list[dict[str, Any]]:
+        """The commonest names that are surely places, but that the gazetteer lacks. It keeps mentions from now on."""
+        if type(limit) is not int or not 0 < limit < 2**31:
+            raise InputError(f"The limit must be a whole number above 0, not {limit!r}.")
+        with self._session.connected() as connection:
+            found = collections.named(connection, collection)
+        catch_up(self._session, found)
+        with self._session.connected() as connection:
+            return reading.unknown_names(connection, found.id, limit)
 
     def describe(self, collection: str | None = None) -> dict[str, Any]:
         with self._session.connected() as connection:

@@ -19,12 +19,13 @@ def watch(
     columns: watches.Columns,
     wait: bool,
     limits: watches.Limits = _NO_LIMITS,
+    mentions: bool = False,
 ) -> dict[str, Any]:
     """Returns the watch's row of the view geostore.watches."""
     checks.confinement(limits.max_radius_km, limits.within)
     with client.session.connected() as connection:
         columns = _with_areas(client, connection, table, columns)
-        name = watches.start(connection, table, collection, columns, limits)
+        name = watches.start(connection, table, collection, columns, limits, mentions)
     if wait:
         _catch_up(client, table, "Reading the table")
         if (columns.lat or columns.geom) and client.count_examples(name):

@@ -23,6 +23,7 @@ class Collection(NamedTuple):
     retrain_every: timedelta | None
     keep_versions: int
     refresh_after_retraining: bool
+    keeps_mentions: bool
 
 
 _SELECT = f"SELECT {', '.join(Collection._fields)} FROM geostore.collections"
@@ -118,6 +119,10 @@ def remove(connection: Connection, collection_id: int) -> int:
         *(
             f"DELETE FROM geostore.{table} WHERE {{own}}"
             for table in ("queued_documents", "failed_documents", "locations", "example_changes", "own_places")
+        ),
+        *(
+            f"DELETE FROM geostore.{table} WHERE {{own}}"
+            for table in ("mention_lists", "mention_spans", "mentioned_places")
         ),
         "DELETE FROM geostore.chunks WHERE {own}",
         "DELETE FROM geostore.nodes WHERE {own}",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from geostore.store import collections
+from geostore.store.mentions import upkeep
 from geostore.store.server.database import Connection, copy_rows, records, value
 
 _TYPES = {
@@ -101,3 +102,4 @@ def _mark_changed(connection: Connection, collection_id: int) -> None:
     """The version is a time, not a count, so that a restored store cannot reuse one that a worker has cached."""
     now = value(connection, "SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint")
     collections.update(connection, collection_id, places_version=now)
+    upkeep.queue(connection, collection_id)

@@ -30,6 +30,25 @@ class Alternative(BaseModel):
     probability: float
 
 
+class Mention(BaseModel):
+    id: int | str = Field(description="The document's id, or the text's position in the request.")
+    field: Literal["title", "text"]
+    start: int = Field(description="In Unicode code points.")
+    end: int
+    text: str
+    form: Literal["name", "adjective", "coordinates"]
+    name: str | None
+    kind: str | None
+    geonames_id: int | None
+    lat: float | None = Field(description="Null for a name that the gazetteer lacks.")
+    lon: float | None
+    radius_km: float | None = Field(description="The extent of the place.")
+    confidence: float | None = Field(description="The probability that the words mean a place, and this one.")
+    county: str | None
+    region: str | None
+    country: str | None
+
+
 class Placement(BaseModel):
     source: Literal["given", "predicted", "unlocated"]
     radius_km: float | None = Field(description="The truth lies this near a prediction 90% of the time.")
@@ -49,6 +68,7 @@ class Properties(Placement):
     excerpt: str = Field(description=f"The first {EXCERPT_CHARACTERS} characters of the text.")
     attributes: dict[str, Any] | None
     updated_at: datetime
+    mentions: list[Mention] | None = Field(None, description="Only for one result, if its collection keeps them.")
 
 
 class Point(BaseModel):

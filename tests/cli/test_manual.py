@@ -59,6 +59,15 @@ def test_the_page_on_specimens(follow, read_csv, tmp_path):
     assert rows["M-6"]["geo_country"] == "GB"
 
 
+def test_from_a_folder_of_articles_to_counts_by_region(follow, client, read_csv, tmp_path):
+    printed = follow("stored-mentions.md").splitlines()
+    assert "US,Texas,2" in printed and any(line.startswith("Marlbeck Quay,2,") for line in printed)
+    assert {"Paris", "Lisbon"} <= {row["name"] for row in read_csv((tmp_path / "places.csv").read_text("utf-8"))}
+    assert '"kind":"own"' in (tmp_path / "places.geojson").read_text("utf-8")
+    assert "Paris Texas" in follow("stored-mentions.md", "python")
+    client.remove_collection("articles")
+
+
 def test_the_python_page(follow):
     framed, located, explained, nearby, estimated = follow("python.md", "python").splitlines()
     assert framed == "{'first': 'predicted', 'second': 'unlocated'} EPSG:4326" and int(nearby) > 0

@@ -10,8 +10,11 @@ import numpy as np
 
 from geostore.grids.healpix import finest_cells
 from geostore.jobs.geocoding.active_model import ActiveModel, active_model
+from geostore.jobs.geocoding.mentioning import FoundMentions, current_survey
 from geostore.jobs.geocoding.outcomes import Outcomes, record
 from geostore.methods.model import Model
+from geostore.store.mentions import upkeep
+from geostore.store.mentions.writing import Basis
 from geostore.store.models.versions import OutdatedModel
 from geostore.store.queue import claims
 from geostore.store.queue.answers import Answer, Answerer
@@ -29,14 +32,20 @@ def geocode_next_batch(connection: Connection, lease: int) -> bool:
     trouble = None
     for lane in claims.open_lanes(connection):
         try:
+            gazetteer = upkeep.gazetteer_stamp(connection, lane.collection_id)  # first, so that the model is no older
             active = active_model(connection, lane.collection_id)
+            mentions = (
+                None if gazetteer is None else _no_mentions_yet(connection, lane.collection_id, active, gazetteer)
+            )
         except OutdatedModel:
             continue
         except Exception as error:
             trouble = error
             continue
         if batch := claims.claim(connection, lane, lease):
-            outcomes = Outcomes(Answerer(lane.collection_id, active.model_id, active.places_version), [], {})
+            outcomes = Outcomes(
+                Answerer(lane.collection_id, active.model_id, active.places_version), [], [], {}, mentions
+            )
             by_radius = defaultdict(list)
             for document in batch:
                 by_radius[document.max_radius_km].append(document)
@@ -49,10 +58,20 @@ def geocode_next_batch(connection: Connection, lease: int) -> bool:
     return False
 
 
+def _no_mentions_yet(connection: Connection, collection_id: int, active: ActiveModel, gazetteer: int) -> FoundMentions:
+    survey = current_survey(connection, collection_id, active.model, gazetteer)
+    return FoundMentions(Basis(collection_id, active.model_id, gazetteer, survey.digest), active.model, survey)
+
+
 def _answer(active: ActiveModel, documents: Sequence[Claimed], outcomes: Outcomes) -> None:
     """If the engine raises an error, halve the batch until the documents at fault are alone."""
     try:
-        outcomes.answers.extend(_answers(active.model, documents))
+        to_locate = [document for document in documents if not document.mentions_only]
+        answers = _answers(active.model, to_locate) if to_locate else []
+        if outcomes.mentions:
+            outcomes.mentions.find(documents)
+        outcomes.answers.extend(answers)
+        outcomes.keys.extend([document.key for document in documents])
     except Exception as error:
         if len(documents) == 1:
             _log.exception("Document %s failed", documents[0].key)
@@ -63,10 +82,10 @@ def _answer(active: ActiveModel, documents: Sequence[Claimed], outcomes: Outcome
 
 
 def _answers(model: Model, documents: Sequence[Claimed]) -> list[Answer]:
-    keys, texts, own_areas, areas, radii = zip(*documents, strict=True)
+    keys, texts, own_areas, areas, radii, *_ = zip(*documents, strict=True)
     within = None
     if any(own_areas) or any(areas):
-        within = [";".join(filter(None, both)) or None for both in zip(own_areas, areas, strict=True)]
+        within = [document.confinement for document in documents]
     answers = model.locate(list(texts), max_radius_km=radii[0], within=within)
     located = ~np.isnan(answers.lat)
     cells = np.full(len(keys), None)

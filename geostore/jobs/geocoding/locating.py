@@ -8,6 +8,7 @@ from typing import Any
 import psycopg
 
 from geostore.errors import GeostoreError
+from geostore.jobs.geocoding import mentioning
 from geostore.jobs.geocoding.active_model import active_model
 from geostore.store.documents import documents
 from geostore.store.models.versions import OutdatedModel
@@ -24,6 +25,7 @@ def locate(
     max_radius_km: float | None = None,
     within: str | None = None,
     explain: bool = False,
+    mentions: bool = False,
 ) -> list[dict[str, Any]]:
     """An answer for each text as JSON values, all from one model."""
     active = active_model(connection, collection_id)
@@ -52,6 +54,10 @@ def locate(
     if explain:
         for text, answer in zip(texts, located, strict=True):
             answer["explanation"] = _with_labels(connection, active.model.explain(text, within))
+    if mentions:
+        found = mentioning.of_texts(connection, collection_id, active.model, texts, within)
+        for answer, of_text in zip(located, found, strict=True):
+            answer["mentions"] = of_text
     return located
 
 

@@ -12,6 +12,7 @@ from geostore.store import collections
 from geostore.store.collections import Collection
 from geostore.store.documents import corrections, documents, sources
 from geostore.store.documents.merging import Origin
+from geostore.store.mentions import upkeep
 from geostore.store.models import trainings
 from geostore.store.queue import queue
 from geostore.store.server.database import Connection
@@ -30,6 +31,7 @@ class Intake(NamedTuple):
     terms: queue.Terms
     say: Callable[[str], None]
     advance: Callable[[int], None]  # is told of each run of rows
+    mentions: bool = False  # whether the collection is to keep them from now on
 
 
 class Receipt(NamedTuple):
@@ -41,7 +43,11 @@ class Receipt(NamedTuple):
 def add(connection: Connection, intake: Intake) -> list[Load]:
     _follow_moved_files(connection, intake)
     with connection.transaction():
-        return _load(connection, _collection_for(connection, intake), intake)
+        collection = _collection_for(connection, intake)
+        loads = _load(connection, collection, intake)
+        if intake.mentions:
+            upkeep.keep(connection, collection.name)
+        return loads
 
 
 def rehearse(connection: Connection, intake: Intake) -> list[Load]:
@@ -71,6 +77,8 @@ def add_for_geocoding(
         training_id = scheduling.request_if_new(connection, collection, settings_for(collection), terms.training_id)
         for load in loads[: len(intake.files)]:
             queue.renew(connection, load.kept_keys, terms, retraining=training_id is not None)
+        if intake.mentions:
+            upkeep.keep_after_training(connection, collection.id, terms.training_id)
     return Receipt(collection, loads, training_id)
 
 

@@ -34,14 +34,16 @@ class Limits(NamedTuple):
     max_radius_km: float | None = None
 
 
-def start(connection: Connection, table: str, collection: str | None, columns: Columns, limits: Limits) -> str:
+def start(
+    connection: Connection, table: str, collection: str | None, columns: Columns, limits: Limits, mentions: bool = False
+) -> str:
     """Begin or renew a watch, and return the name of its collection."""
     query = """
         SELECT geostore.watch(%(table)s::oid, %(id)s, %(text)s::text[], %(collection)s, %(title)s,
                               %(lat)s, %(lon)s, %(geom)s, %(fill)s, %(within)s, %(max_radius_km)s, %(within_column)s,
-                              %(country)s, %(state)s, %(county)s, %(municipality)s)"""
+                              %(country)s, %(state)s, %(county)s, %(municipality)s, mentions => %(mentions)s)"""
     arguments = columns._asdict() | limits._asdict()
-    arguments |= {"text": list(columns.text), "collection": collection}
+    arguments |= {"text": list(columns.text), "collection": collection, "mentions": mentions}
     return _when_table_is_free(connection, table, query, arguments)
 
 

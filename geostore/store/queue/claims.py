@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from geostore.store.mentions import writing
 from geostore.store.models.versions import AWAITING_A_MODEL
 from geostore.store.queue.leases import IS_FREE
 from geostore.store.server.database import Connection, indexed_transaction, key_array, value
@@ -28,6 +29,12 @@ class Claimed(NamedTuple):
     own_within: str | None
     within: str | None
     max_radius_km: float | None
+    title_length: int  # of the text's first line, or 0 if it has no title
+    mentions_only: bool  # it has its result, and keeps it
+
+    @property
+    def confinement(self) -> str | None:
+        return ";".join(filter(None, (self.own_within, self.within))) or None
 
 
 def open_lanes(connection: Connection) -> list[Lane]:
@@ -67,9 +74,10 @@ def claim(connection: Connection, lane: Lane, lease: int) -> list[Claimed]:
             WHERE ctid = ANY (ARRAY(
                 SELECT ctid FROM (SELECT ctid, sum(size) OVER (ORDER BY key) - size AS before FROM head) sized
                 WHERE before < {_BATCH_BYTES}))
-            RETURNING key, within, max_radius_km
+            RETURNING key, within, max_radius_km, mentions_only
         )
-        SELECT q.key, geostore.full_text(d.title, d.text), d.within, q.within, q.max_radius_km
+        SELECT q.key, geostore.full_text(d.title, d.text), d.within, q.within, q.max_radius_km, length(d.title),
+               q.mentions_only
         FROM claimed q, LATERAL (SELECT * FROM geostore.documents d WHERE d.key = q.key OFFSET 0) d"""
     arguments = lane._asdict() | {"lease": lease, "sizes": list(BATCH_SIZES)}
     with indexed_transaction(connection):
@@ -88,19 +96,23 @@ def take_out(connection: Connection, keys: Sequence[int], lease: int) -> set[int
             DELETE FROM geostore.queued_documents WHERE ctid = ANY (ARRAY(
                 SELECT ctid FROM geostore.queued_documents WHERE key = ANY (%s::bigint[]) AND lease = %s
                 FOR UPDATE SKIP LOCKED))
-            RETURNING key, replaces
+            RETURNING key, replaces, mentions_only
         ), replaced AS (
             DELETE FROM geostore.locations WHERE key = ANY (ARRAY(SELECT key FROM taken WHERE replaces))
         ), forgiven AS (
-            DELETE FROM geostore.failed_documents WHERE key = ANY (ARRAY(SELECT key FROM taken WHERE replaces))
+            DELETE FROM geostore.failed_documents
+            WHERE key = ANY (ARRAY(SELECT key FROM taken WHERE replaces OR mentions_only))
         )
         SELECT json_agg(key) FROM taken"""
     return set(value(connection, query, [key_array(keys), lease]) or ())
 
 
 def set_aside(connection: Connection, key: int, lease: int, error: str) -> None:
-    """End a document that cannot be answered as unlocated, and keep its error until it is retried."""
-    terms = "SELECT collection_id, max_radius_km, within FROM geostore.queued_documents WHERE key = %s"
+    """End a document that cannot be answered as unlocated, and keep its error until it is retried.
+
+    One that was queued only for its mentions keeps its result.
+    """
+    terms = "SELECT collection_id, max_radius_km, within, mentions_only FROM geostore.queued_documents WHERE key = %s"
     query = """
         WITH listed AS (
             INSERT INTO geostore.failed_documents (key, collection_id, error) VALUES (%(key)s, %(id)s, %(error)s)
@@ -108,11 +120,13 @@ def set_aside(connection: Connection, key: int, lease: int, error: str) -> None:
         INSERT INTO geostore.locations
             (key, collection_id, model_id, places_version, source, note, max_radius_km, within)
         SELECT %(key)s, id, active_model_id, places_version, 'unlocated', 'failed: ' || %(error)s, %(km)s, %(within)s
-        FROM geostore.collections WHERE id = %(id)s"""
+        FROM geostore.collections WHERE id = %(id)s AND NOT %(keeps_result)s"""
     row = connection.execute(terms, [key]).fetchone()
     if row and take_out(connection, [key], lease):
         printable = repr(error[:500])[1:-1]
-        connection.execute(query, dict(zip(("id", "km", "within"), row, strict=True), key=key, error=printable))
+        arguments = dict(zip(("id", "km", "within", "keeps_result"), row, strict=True), key=key, error=printable)
+        connection.execute(query, arguments)
+        writing.forget(connection, [key])
 
 
 def count_deaths(connection: Connection, leases: Sequence[int]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from geostore.store import collections
+from geostore.store.mentions import upkeep
 from geostore.store.server.database import (
     Connection,
     indexed_transaction,
@@ -40,7 +41,7 @@ def renew(connection: Connection, keys: Sequence[int], terms: Terms, retraining:
     waiting = f"""
         UPDATE geostore.queued_documents l
         SET training_id = %(training_id)s, max_radius_km = %(max_radius_km)s, within = %(within)s, lease = NULL
-        WHERE key = ANY (%(keys)s::bigint[]) AND (%(retraining)s OR {_OTHER_TERMS})"""
+        WHERE key = ANY (%(keys)s::bigint[]) AND NOT mentions_only AND (%(retraining)s OR {_OTHER_TERMS})"""
     answered = _requeue(
         f"l.key = ANY (%(keys)s::bigint[]) AND (%(retraining)s OR {_OTHER_TERMS} OR {_OUTDATED} OR {_FAILED})",
         "%(priority)s, %(training_id)s, %(max_radius_km)s, %(within)s",
@@ -69,7 +70,8 @@ def refresh(connection: Connection, collection_id: int, only: str = "outdated") 
     with connection.transaction():
         collections.by_id(connection, collection_id, "FOR SHARE")  # the active model stays as it is meanwhile
         wake_workers(connection)
-        return connection.execute(query, [collection_id]).rowcount
+        count = connection.execute(query, [collection_id]).rowcount
+        return count + upkeep.queue(connection, collection_id, "failed" if only == "failed" else "outdated")
 
 
 def keys_in(connection: Connection, collection_id: int | None) -> list[int]:
@@ -107,6 +109,9 @@ def _requeue(condition: str, terms: str) -> str:
         FROM geostore.locations l JOIN geostore.documents d USING (key)
         JOIN geostore.collections c ON c.id = l.collection_id
         WHERE {_IS_ANSWER} AND {condition}
-          AND NOT EXISTS (SELECT FROM geostore.queued_documents q WHERE q.key = l.key)
+          AND NOT EXISTS (SELECT FROM geostore.queued_documents q WHERE q.key = l.key AND NOT q.mentions_only)
         FOR KEY SHARE OF d, l SKIP LOCKED
-        ON CONFLICT DO NOTHING"""
+        ON CONFLICT (key) DO UPDATE
+        SET mentions_only = false, replaces = true, lease = NULL, priority = excluded.priority,
+            training_id = excluded.training_id, max_radius_km = excluded.max_radius_km, within = excluded.within
+        WHERE queued_documents.mentions_only"""

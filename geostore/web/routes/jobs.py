@@ -42,6 +42,7 @@ class Submission(values.Strict):
         examples=[[{"id": "1", "text": "Flooding closed the road north of Tromsø."}]],
     )
     update: bool = Field(False, description="Let these documents replace those that came from files.")
+    mentions: bool = Field(False, description="Have the collection keep its documents' mentions from now on.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -70,7 +71,7 @@ async def enqueue(submission: Submission, request: Request, wait_s: WaitParamete
 
     def submit(client: Client) -> UUID:
         try:
-            return client.jobs.submit(submission.collection, documents, submission.update)
+            return client.jobs.submit(submission.collection, documents, submission.update, submission.mentions)
         except IdTaken as taken:
             field = f"documents.{[document.id for document in documents].index(str(taken))}.id"
             remedy = 'choose another id, or send `"update": true` to replace it'

@@ -9,7 +9,7 @@ from geostore.client import Client, checks
 from geostore.errors import InputError
 from geostore.web import values
 from geostore.web.backend import backend_of
-from geostore.web.encoding import Json, Placement
+from geostore.web.encoding import Json, Mention, Placement
 from geostore.web.problems import Refusal
 
 MAX_EXPLAINED = 100
@@ -25,6 +25,7 @@ class Question(values.Strict):
     max_radius_km: values.Kilometres | None = Field(None, description="Vaguer answers are withheld.")
     within: values.Within | None = Field(None, description="Country codes, or a box as west,south,east,north.")
     explain: bool = Field(False, description="Add the words, places and examples that decided.")
+    mentions: bool = Field(False, description="Add every place that the text names.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -43,6 +44,7 @@ class Answer(Placement):
     explanation: dict[str, list[dict[str, Any]]] | None = Field(
         None, description="`words`, `places` and `similar`. Spans count Unicode code points."
     )
+    mentions: list[Mention] | None = None
 
 
 class Answers(BaseModel):
@@ -67,6 +69,8 @@ async def locate(question: Annotated[Question, Body(openapi_examples=_EXAMPLES)]
         return Json({"answers": await answer(question.texts or [], "batches")})
     if question.explain or len(question.text) > _QUICK_CHARACTERS:
         return Json((await answer([question.text], "batches"))[0])
+    if question.mentions:  # they carry the position of their text, so it shares no call with those of other requests
+        return Json((await answer([question.text]))[0])
     terms = question.collection, question.max_radius_km, question.within
     return Json(await backend.batcher.answer(question.text, terms, answer))
 
@@ -76,5 +80,5 @@ def _locate(client: Client, question: Question, texts: list[str]) -> list[dict[s
         checks.confinement(None, question.within)
     except InputError as error:
         raise Refusal(422, f"within: {error}", "within") from None
-    options = question.model_dump(include={"max_radius_km", "within", "explain"})
+    options = question.model_dump(include={"max_radius_km", "within", "explain", "mentions"})
     return client.locate_many(texts, question.collection, in_process=True, **options)

@@ -86,7 +86,7 @@ async def results(wanted: Annotated[Page, Query()], request: Request) -> Respons
 
 @router.get("/results/{key}", response_model=Feature, response_class=GeoJson)
 async def result(key: values.Key, request: Request) -> Response:
-    """One result, with `text`, `collection`, `within`, `corrected` and `correctable` among its properties."""
+    """One result, with `text`, `collection`, `within`, `corrected`, `correctable` and `mentions` in its properties."""
     found = await backend_of(request).call("reads", lambda client: client.browse.whole(key))
     if found is None:
         raise Refusal(404, "No result has this key: its document was removed, or is still queued.", "key")
