@@ -36,7 +36,7 @@ class _Pair(UserDefinedType):
 
     cache_ok = True
 
-    def get_col_spec(self) -> str:
+    def get_col_spec(self, **_: Any) -> str:
         return "point"
 
 

@@ -51,6 +51,17 @@ def test_an_upgraded_store_has_every_row_and_trains_its_models_again(released, t
         comparison.assert_work_goes_on(client)
 
 
+def test_released_corrections_and_rejected_rows_follow_todays_rules(released):
+    with Client(released) as client:
+        client.migrate()
+        assert client.remove("awkward", ["3"]) == 1
+        assert value(client.connection, "SELECT count(*) FROM geostore.loose_rows WHERE cells::text ~ 'is none'") == 0
+        replace = "SELECT geostore.put_documents('field-notes', '{103}', ARRAY['Hail in Sydney'], over_files => true)"
+        client.connection.execute(replace)
+        history = {row["id"]: row for row in client.corrections("field-notes")}
+        assert (history["103"]["lat"], history["103"]["suspended_because"]) == (36.74, "its text changed")
+
+
 def test_a_store_can_be_backed_up_before_it_is_upgraded(released, run_geostore, tmp_path):
     done = run_geostore("backup", tmp_path / "store.dump", env={"GEOSTORE_DATABASE_URL": released})
     assert "Wrote" in done.stderr

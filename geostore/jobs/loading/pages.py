@@ -10,7 +10,7 @@ from geostore.jobs.loading import original_values
 from geostore.jobs.loading.identity import RowIds
 from geostore.store.documents.merging import Incoming
 
-_PAGE_ROWS = 10_000
+_PAGE_ROWS = 20_000  # the examples of a page are stored in order of cell, which pays in long runs
 _PAGE_CHARACTERS = 5_000_000
 _EXAMPLES_WORTH_HEALPY = 20_000  # PostgreSQL works out the cells of fewer before healpy is imported
 
