@@ -59,14 +59,15 @@ class _Filler:
             return hidden if is_ours else row._replace(values=cells)
         empty = {term for term, index in self._at.items() if is_blank(cells[index]) or cells[index] in _EXPORTED_NULLS}
         if not {_LAT, _LON} <= empty:
-            return row._replace(values=cells)
+            return (
+                _unwritten(row, cells, "it or decimalLongitude is not empty") if is_ours else row._replace(values=cells)
+            )
 
         values = self._position(row.lat, row.lon, row.radius_km, cells[self._at[_DATUM]])
         if row.source == "predicted":
             marked = next((term for term in _MARKED_TERMS if term in empty), None)
             if not marked:  # unmarked, it would come back as an example
-                note = "not written to decimalLatitude, as no georeference column is free to say that it is predicted"
-                return row._replace(values=cells, note="; ".join(filter(None, [row.note, note])))
+                return _unwritten(row, cells, "no georeference column is free to say that it is predicted")
             values |= self._prediction(row)
             values[marked] = f"{values[marked]} (geostore prediction {check_code(row.lat, row.lon)})"
         elif is_ours:
@@ -103,6 +104,11 @@ class _Filler:
             _REMARKS: "Placed or confirmed in a review of predicted positions",
             _STATUS: "verified by data custodian",
         }
+
+
+def _unwritten(row: OutputRow, cells: list[Any], reason: str) -> OutputRow:
+    note = f"not written to decimalLatitude, as {reason}"
+    return row._replace(values=cells, note=f"{row.note}; {note}" if row.note else note)
 
 
 def marked_fields(fields: Sequence[Field]) -> list[Field]:

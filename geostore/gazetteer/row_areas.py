@@ -22,10 +22,10 @@ _KINDS = {
     "county": (COUNTY, REGION, TOWN),
     "municipality": (TOWN, COUNTY),
 }
-_KINDS_AT_THE_TOP = {"country": (COUNTRY, REGION), "state": (REGION,), "county": (COUNTY,), "municipality": ()}
+_KINDS_AT_THE_TOP = {"country": (COUNTRY, REGION), "county": (COUNTY,), "municipality": ()}
 _NEAR_COUNTY_KM = 15.0  # a town just over the line may still be a county's postal town
 _ONE_TOWN_KM = 20.0
-_CLEARLY_MORE_PROMINENT = 1.0
+_CLEARLY_MORE_PROMINENT, _OUTWEIGHED = 1.0, 1.5  # for towns, and for areas
 
 Value = tuple[str, str]  # a level, and what the row says there
 
@@ -86,6 +86,7 @@ class AreaResolver:
             found = list(dict.fromkeys(map(self._locatable, self._within(value, areas))))
             if found and self._places.kinds[found[0]] >= TOWN:
                 as_towns.append(value)
+                areas = [area for area in areas if any(self._fits(each, [area]) for each in found)]
                 town = self._one_town(found) or town
                 county = self._places.areas[town, COUNTY]
                 if county in self._names.named(value[1], COUNTY) and self._places.kinds[areas[0]] != COUNTY:
@@ -98,6 +99,9 @@ class AreaResolver:
     def _within(self, value: Value, around: list[int]) -> list[int]:
         """The places that a value can mean, given the areas that the row is known to be in."""
         level, text = value
+        if level == "state" and not around:  # Granada is a region of Nicaragua and a province of Spain
+            counties = (each for each in self._names.named(text, COUNTY) if "County" not in self._names.label(each))
+            return [*self._names.named(text, REGION), *counties]
         only = around[0] if len(around) == 1 else NOWHERE
         is_below_country = self._places.kinds[only] == COUNTRY and only != NOWHERE and level in ("state", "county")
         if is_below_country and level == "state" and (found := self._names.territories(text, only)):
@@ -145,6 +149,8 @@ class AreaResolver:
 
     def _common_area(self, areas: list[int]) -> int:
         """The smallest that holds them all. A name's own bearer comes before those that have it as another name."""
+        prominence = self._places.prominence[areas]
+        areas = [area for area, own in zip(areas, prominence, strict=True) if own > prominence.max() - _OUTWEIGHED]
         if len(areas) > 1 and len(set(self._places.areas[areas, COUNTRY].tolist())) == 1:
             labels = [bare(self._names.label(area)) for area in areas]
             areas = [area for area, label in zip(areas, labels, strict=True) if label == labels[0]]

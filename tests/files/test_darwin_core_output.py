@@ -45,7 +45,7 @@ def test_empty_cells_are_filled_and_no_other(written):
     assert [plain[term] for term in TERMS[:5]] == ["38.123456", "-122.5", "EPSG:4326", "2500", "geostore"]
     assert (stated["geodeticDatum"], stated["georeferenceRemarks"]) == ("NAD27", "label is torn")
     assert float(stated["decimalLongitude"]) == pytest.approx(-122.4989, abs=2e-4)
-    assert [half[term] for term in TERMS] == ["9999.99", *[""] * 9]
+    assert [half[term] for term in TERMS] == ["9999.99", *[""] * 9] and "not written" in half["geo_note"]
 
 
 @pytest.mark.parametrize("dropped", [(), ("geo_",), ("geo_", "georeferenceRemarks", "georeferenceProtocol")])

@@ -110,7 +110,7 @@ def column_roles(table: Table, options: ReadOptions) -> ColumnRoles:
         remark="; ".join(filter(None, [table.detail, *(position.remarks(rows) if position else []), remark])),
     )
     if options.columns:
-        wanted = {field_named(name, roles.kept) for name in options.columns} | {id_field}
+        wanted = {field_named(name, roles.kept) for name in options.columns} | {id_field, *withheld}
         roles.kept = [field for field in roles.kept if field in wanted]
     return roles
 
