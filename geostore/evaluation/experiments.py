@@ -9,7 +9,7 @@ from geostore.arrays import Arrays
 from geostore.errors import InputError
 from geostore.evaluation.documents import Document
 from geostore.gazetteer.gazetteer import gazetteer_of
-from geostore.mentions.matching import EVERY_NAME, find_mentions
+from geostore.mentions.tagging import tag
 from geostore.text.phrases import find_phrases, phrases_of
 from geostore.text.tokens import Tokens, pack_texts, tokenise, unpack_text
 
@@ -19,14 +19,16 @@ Experiment = Callable[[list[str], Sequence[Document], Arrays | None], list[str]]
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$|, .*")  # what tells apart titles of one name
 _BATCH = 1000
+_MAY_BE_PLACE = 0.1
 
 
 def _without_places(texts: list[str], documents: Sequence[Document], places: Arrays | None) -> list[str]:
     gazetteer = gazetteer_of(places)
 
     def find(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-        mentions = find_mentions(tokens, gazetteer.names, EVERY_NAME)
-        return mentions.first, mentions.last
+        spans = tag(tokens, gazetteer)
+        likely = spans.place >= _MAY_BE_PLACE
+        return spans.first[likely], spans.last[likely]
 
     return _without(texts, find)
 

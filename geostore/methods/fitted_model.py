@@ -90,11 +90,18 @@ class FittedModel:
     def descend(self, vectors: Rows) -> Leaves:
         return descend(self.tree, vectors, self.settings.beam, LEAVES_KEPT)
 
-    def similar(self, vectors: Rows, leaves: np.ndarray | None = None, weights: np.ndarray | None = None) -> Similar:
+    def similar(
+        self,
+        vectors: Rows,
+        leaves: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
+        within: tuple[np.ndarray, np.ndarray] | None = None,
+    ) -> Similar:
         """Among all examples, or among those of one leaf for each text."""
         if leaves is None:
             bounds = np.tile([0, len(self.example_weights)], (len(vectors.starts) - 1, 1))
         else:
             bounds = np.column_stack([self.leaves.starts[leaves], self.leaves.starts[leaves + 1]])
         weights = self.example_weights if weights is None else weights
-        return most_similar(self.postings, vectors, bounds, weights, self.settings.similar_examples)
+        within = within or (np.zeros(len(bounds), np.int32), np.empty((0, 3), np.int32))
+        return most_similar(self.postings, vectors, bounds, weights, within, self.settings.similar_examples)

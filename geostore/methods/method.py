@@ -27,6 +27,7 @@ class Guesses(NamedTuple):
     median_km: np.ndarray  # the truth is as likely to lie within this distance as beyond it
     confidence: np.ndarray  # the probability that it lies within CONFIDENCE_KM
     alternatives: np.ndarray  # texts by ALTERNATIVES by (x, y, z, probability)
+    notes: np.ndarray  # of objects: None, or what a user should know about an answer
 
 
 class HeldOut(NamedTuple):
@@ -60,7 +61,8 @@ class Method(Protocol):
     def calibrate(held_out: HeldOut | None, seed: int) -> tuple[Arrays, np.ndarray]:
         """What turns findings into answers, and an answer for each held-out example that did not learn from it."""
 
-    def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses: ...
+    def guess(self, tokens: Tokens, confinement: Confinement | None, areas: np.ndarray | None = None) -> Guesses:
+        """`areas` has, for each text, the number of one more area that its answer must lie in, or NOWHERE."""
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
         """The words, places and similar examples behind the guess for one text."""

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 CALIBRATION = "calibration"
 
-_BATCH_TEXTS, _BATCH_CHARACTERS = 256, 800_000  # larger batches are no faster
+_BATCH_TEXTS, _BATCH_CHARACTERS = 768, 800_000  # larger batches are no faster
 _COUNTED_EXAMPLES = 10_000  # enough to show where a collection lies
 
 
@@ -94,10 +94,13 @@ class Model:
         """Leave these examples, and only these, out of the similar examples and the explanations."""
         self.fitted.hide(keys)
 
-    def guess(self, texts: Sequence[str], within: str | None = None) -> Guesses:
-        """Points alone, without the work of naming them."""
-        confinement = self._confinement(within)
-        batches = [self.method.guess(tokens, confinement) for tokens in token_batches(texts)]
+    def guess(self, texts: Sequence[str], within: str | None = None, areas: np.ndarray | None = None) -> Guesses:
+        """Points alone, without the work of naming them. `areas` has one more area for each text to lie in."""
+        confinement, batches, start = self._confinement(within), [], 0
+        for tokens in token_batches(texts):
+            end = start + len(tokens.starts) - 1
+            batches.append(self.method.guess(tokens, confinement, None if areas is None else areas[start:end]))
+            start = end
         guesses = Guesses(*map(np.concatenate, zip(_no_guesses(0), *batches, strict=True)))
         if confinement:
             guesses.points[~confinement.holds(guesses.points)] = np.nan
@@ -109,8 +112,7 @@ class Model:
     ) -> Answers:
         """`within` has, for each text, None or what confines its answer; see `geostore.gazetteer.within`."""
         guesses = _no_guesses(len(texts))
-        notes: list[str | None] = [None] * len(texts)
-        rows_within, own_areas = defaultdict(list), {}
+        notes, rows_within, own_areas = guesses.notes, defaultdict(list), {}
         for row in range(len(texts)):
             values, limit = split_row_areas(within[row]) if within and within[row] else ((), None)
             rows_within[limit].append(row)
@@ -120,24 +122,16 @@ class Model:
             reason = "nothing in the text is known" + (f" within {limit}" if limit else "")
             try:
                 own_texts = [texts[row] for row in rows]
-                if own_areas:
-                    found, remarks = self._guess_rows(
-                        own_texts, limit, [own_areas.get(row, RowAreas()) for row in rows]
-                    )
-                    for row, remark in zip(rows, remarks, strict=True):
-                        notes[row] = remark
-                else:
-                    found = self.guess(own_texts, limit)
+                own_rows = [own_areas.get(row, RowAreas()) for row in rows] if own_areas else None
+                found = self._guess_rows(own_texts, limit, own_rows) if own_rows else self.guess(own_texts, limit)
                 for column, values in zip(guesses, found, strict=True):
                     column[rows] = values
             except InputError as error:
                 reason = str(error)
             for row in np.array(rows)[np.isnan(guesses.points[rows, 0])]:
-                notes[row] = "; ".join(
-                    filter(None, [reason if texts[row].strip() else "the text is empty", notes[row]])
-                )
+                notes[row] = _joined(reason if texts[row].strip() else "the text is empty", notes[row])
 
-        points, radius_km, median_km, confidence, others = guesses
+        points, radius_km, median_km, confidence, others, _ = guesses
         for row in np.flatnonzero((radius_km > (max_radius_km or np.inf)) & np.isfinite(points[:, 0])).tolist():
             notes[row] = f"the radius of {radius_km[row]:,.1f} km is over the limit of {max_radius_km:g} km"
             points[row] = np.nan
@@ -153,34 +147,21 @@ class Model:
             names.place,
             names.region,
             names.country,
-            notes,
+            notes.tolist(),
             alternatives,
             names.county,
             confidence.round(3),
         )
 
-    def _guess_rows(
-        self, texts: list[str], within: str | None, rows: list[RowAreas]
-    ) -> tuple[Guesses, list[str | None]]:
+    def _guess_rows(self, texts: list[str], within: str | None, rows: list[RowAreas]) -> Guesses:
         """For texts whose rows name their own areas."""
-
-        def guess(words: list[str], areas: np.ndarray) -> Guesses:
-            found = _no_guesses(len(words))
-            for area in np.unique(areas).tolist():
-                at, name = np.flatnonzero(areas == area), self.gazetteer.english_names(np.array([area]))[0] or ""
-                confinement = (
-                    Confinement.of_areas(self.gazetteer, [area], within or "") if area else self._confinement(within)
-                )
-                for column, values in zip(
-                    found, self.method.guess(tokenise([f"{words[i]}, {name}" for i in at]), confinement), strict=True
-                ):
-                    column[at] = values
-            return found
-
-        guesses, notes = guess_in_areas(guess, self.gazetteer, texts, rows)
+        guesses, notes = guess_in_areas(
+            lambda words, areas: self.guess(words, within, areas), self.gazetteer, texts, rows
+        )
+        guesses.notes[:] = list(map(_joined, notes, guesses.notes))
         if confinement := self._confinement(within):
             guesses.points[~confinement.holds(guesses.points)] = np.nan
-        return guesses, notes
+        return guesses
 
     @cached_property
     def _areas(self) -> AreaResolver:
@@ -226,5 +207,10 @@ class Model:
         return self.method.explain(tokenise([text]), self._confinement(within))
 
 
+def _joined(*notes: str | None) -> str | None:
+    return "; ".join(filter(None, notes)) or None
+
+
 def _no_guesses(count: int) -> Guesses:
-    return Guesses(*(np.full((count, *shape), np.nan) for shape in ((3,), (), (), (), (ALTERNATIVES, 4))))
+    numbers = (np.full((count, *shape), np.nan) for shape in ((3,), (), (), (), (ALTERNATIVES, 4)))
+    return Guesses(*numbers, notes=np.full(count, None))  # type: ignore[misc]

@@ -32,8 +32,14 @@ def _longest_affordable(lengths: np.ndarray, size: int) -> int:
 
 
 @kernel
-def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, example_weights: np.ndarray, keep: int) -> Similar:
-    """Search examples `bounds[text, 0]` to `bounds[text, 1]`. A cosine is scaled by the example's weight."""
+def most_similar(
+    postings: Rows, vectors: Rows, bounds: np.ndarray, example_weights: np.ndarray, within: tuple, keep: int
+) -> Similar:
+    """Search examples `bounds[text, 0]` to `bounds[text, 1]`. A cosine is scaled by the example's weight.
+
+    `within` has for each text the area that its examples must lie in, or 0 for any, and then the examples' areas.
+    """
+    text_areas, areas = within
     texts = len(vectors.starts) - 1
     found = Similar(np.zeros((texts, keep), np.int32), np.zeros((texts, keep), np.float32))
     sums, touched = np.zeros(len(example_weights), np.float32), np.empty(len(example_weights) + 1, np.int32)
@@ -61,6 +67,9 @@ def most_similar(postings: Rows, vectors: Rows, bounds: np.ndarray, example_weig
         for i in range(seen):
             example = np.uint32(touched[i])
             scores[i], sums[example] = sums[example] * example_weights[example], 0
+        for i in range(seen if text_areas[text] else 0):
+            area, example = text_areas[text], touched[i]
+            scores[i] *= areas[example, 0] == area or areas[example, 1] == area or areas[example, 2] == area
         threshold = threshold_for_best(scores, seen, keep)
         for i in range(seen):
             if scores[i] > threshold:

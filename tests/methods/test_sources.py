@@ -28,7 +28,8 @@ def ranked(world):
         ("towns", "The harbour of Reykjavik", (64.14, -21.9), 5),
         ("areas", "A drought in Botswana", (-22.3, 24.7), 300),
         ("seats", "A drought in Botswana", (-24.65, 25.91), 10),
-        ("bearings", "20 km north of Windhoek, Namibia", (-22.38, 17.08), 2),
+        ("offsets", "20 km north of Windhoek, Namibia", (-22.38, 17.08), 2),
+        ("offsets", "Halfway between Windhoek and Gobabis", (-22.51, 18.03), 5),
         ("term_priors", "A carved Maori canoe", (-39, 175), 700),
     ],
 )
@@ -40,6 +41,15 @@ def test_a_source_that_needs_no_examples(starter, name, text, position, km):
 def test_a_source_that_learns_from_examples(ranked, starter, world, name, km):
     assert best_piece_km(ranked, name, world.texts[7], world.positions[7]) < km
     assert not Batch(starter.model_.method.knowledge, tokenise(world.texts[:3])).pieces(name).present.any()
+
+
+def test_a_name_that_examples_share_points_at_them():
+    texts = ["Moths at Hut Seven", "An ibex behind Hut Seven", "Seals below the cliff", "Terns below the dunes"]
+    geocoder = Geocoder().fit(texts, [(46, 7.73), (46, 7.731), (53, 1), (54, 8)])
+    assert best_piece_km(geocoder, "shared_names", "Marmots below Hut Seven", (46, 7.73)) < 0.2
+    answer = geocoder.locate(["Marmots are out below Hut Seven"])
+    assert errors_km(46, 7.73, answer.lat[0], answer.lon[0]) < 0.5
+    assert answer.confidence[0] > 0.7
 
 
 def test_home_is_the_middle_of_the_examples(invent):

@@ -118,14 +118,14 @@ def test_the_probability_of_a_circle_matches_sampling():
 def test_the_rankers_gradient_is_that_of_its_likelihood():
     rng = np.random.default_rng(0)
     truth, *candidates = unit_vectors(*rng.normal(10, 0.2, (2, 5)))
-    points, outputs = np.array(candidates).T[None], rng.normal(0, 0.5, (1, 4, 2))
+    points, outputs = np.array(candidates).T[None], rng.normal(0, 0.5, (1, 4, 4))
 
     def loss(outputs):
         _, beliefs, spreads = mixture_of(points, outputs)
-        squared_km = ((points - truth[:, None]) ** 2).sum(axis=1) * EARTH_KM**2
+        squared_km = ((points.repeat(2, axis=2) - truth[:, None]) ** 2).sum(axis=1) * EARTH_KM**2
         return -np.log((beliefs * spreads**2 / (spreads + squared_km) ** 3).sum())
 
-    numeric = [(loss(outputs + 1e-6 * step) - loss(outputs)) / 1e-6 for step in np.eye(8).reshape(8, 1, 4, 2)]
+    numeric = [(loss(outputs + 1e-6 * step) - loss(outputs)) / 1e-6 for step in np.eye(16).reshape(16, 1, 4, 4)]
     assert likelihood_gradient(mixture_of(points, outputs), truth[None]).ravel() == pytest.approx(numeric, abs=1e-4)
 
 

@@ -53,6 +53,10 @@ class UsualAreas(NamedTuple):
         fullest = shares[gazetteer.places.kinds[: len(shares)] == REGION].max()
         return cls(shares, float(np.sqrt(1 + AFFINITY[REGION] * fullest)))
 
+    def lifts(self, places: np.ndarray, areas: np.ndarray) -> np.ndarray:
+        """How much likelier the collection makes each of these places, given their areas."""
+        return 1 + self.shares.take(areas) @ AFFINITY + (self.abroad - 1) * (places == areas[:, COUNTRY])
+
 
 class Expectations(NamedTuple):
     """The `Lifts` of one batch of texts."""
@@ -64,7 +68,7 @@ class Expectations(NamedTuple):
     def __call__(self, texts: np.ndarray, places: np.ndarray, areas: np.ndarray) -> np.ndarray:
         kinds = self.gazetteer.places.kinds[places]
         is_country = (kinds == COUNTRY) | (kinds == CONTINENT)
-        lifts = 1 + np.einsum("ij,j->i", self.usual.shares[areas], AFFINITY) + (self.usual.abroad - 1) * is_country
+        lifts = self.usual.lifts(places, areas)
         limits = {limit: number for number, limit in enumerate(dict.fromkeys(self.within))}
         numbers = np.array([limits[limit] for limit in self.within])[texts]
         for limit, number in limits.items():

@@ -15,9 +15,10 @@ from geostore.gazetteer.records import NOWHERE
 from geostore.grids.sphere import EARTH_KM
 from geostore.methods.ranked.batch import Batch
 from geostore.methods.ranked.evidence import Pieces, side_by_side
+from geostore.methods.ranked.place_names.reader import log_lengths
 from geostore.methods.ranked.source import Source, Support, all_sources
 
-CANDIDATES = 24
+CANDIDATES = 16
 
 _VOTE_KM = (0.4, 3, 15, 80, 600)
 _VOTE_SCALES = ((EARTH_KM / np.array(_VOTE_KM)) ** 2).astype(np.float32)
@@ -30,24 +31,27 @@ _ONE = np.float32(1)
 _SHARED = (
     *(f"{level}.{kind}" for level in _LEVELS for kind in ("named", "holds_named", "holds_similar", "examples")),
     "examples",
+    "text_length",
 )
 _PROPOSAL = ("rank", "broad", "sharp", "size", "extra")
 _VOTES = (*(f"{weight}_votes_{km}_km" for km in _VOTE_KM for weight in ("broad", "sharp")), "strength")
-_ALL_EXAMPLES, _STRENGTH = _SHARED.index("examples"), _VOTES.index("strength")
+_ALL_EXAMPLES, _TEXT_LENGTH = _SHARED.index("examples"), _SHARED.index("text_length")
+_STRENGTH = _VOTES.index("strength")
 
 
 class Candidates(NamedTuple):
     points: np.ndarray  # texts by (x, y, z) by CANDIDATES; zeros pad
     features: np.ndarray  # texts by CANDIDATES by `feature_names`
+    least_km: np.ndarray  # the largest of the pieces that propose it
 
 
 class _Layout(NamedTuple):
     """An entry for each source. A block of features is given by where it starts, or -1 if the source lacks it."""
 
-    proposes: np.ndarray
     support: np.ndarray
     proposal: np.ndarray
     votes: np.ndarray
+    turns: np.ndarray  # the sources in the order that they propose, each as often as it may
 
 
 @cache
@@ -61,15 +65,17 @@ def feature_names() -> tuple[str, ...]:
 def _layout() -> _Layout:
     def row(source: type[Source]) -> tuple[int, ...]:
         proposal = feature_names().index(f"{source.name}.{_PROPOSAL[0]}")
-        return source.proposes, source.support, proposal, proposal + len(_PROPOSAL) if source.votes else -1
+        return source.support, proposal, proposal + len(_PROPOSAL) if source.votes else -1
 
-    return _Layout(*np.array([row(source) for source in all_sources()]).T.copy())
+    turns = sorted((rank / each.proposes, i) for i, each in enumerate(all_sources()) for rank in range(each.proposes))
+    support, proposal, votes = np.array([row(source) for source in all_sources()]).T.copy()
+    return _Layout(support, proposal, votes, np.array([source for _, source in turns]))
 
 
 def describe_candidates(batch: Batch, evidence: Mapping[str, Pieces]) -> Candidates:
     knowledge, pieces = batch.knowledge, side_by_side(list(evidence.values()))
     starts = np.cumsum([0, *(each.present.shape[1] for each in evidence.values())])
-    points, areas, proposals = _propose(pieces, starts, _layout())
+    points, areas, least_km, proposals = _propose(pieces, starts, _layout())
     own = [
         source.describe(batch, evidence[name], points)
         if evidence[name].present.size and source.features
@@ -77,21 +83,22 @@ def describe_candidates(batch: Batch, evidence: Mapping[str, Pieces]) -> Candida
         for name, source in knowledge.sources.items()
     ]
     features = np.empty((len(points), CANDIDATES, len(feature_names())), np.float32)
-    shares, support = knowledge.arrays["area_shares"], knowledge.area_support
+    examples, support = knowledge.arrays["area_examples"], knowledge.area_support
     own_features = np.concatenate(own, axis=1, dtype=np.float32)
-    _describe(features, pieces, starts, _layout(), points, areas, proposals, own_features, shares, support)
-    return Candidates(points, features)
+    _describe(features, pieces, starts, _layout(), points, areas, proposals, own_features, examples, support)
+    features[..., _TEXT_LENGTH] = log_lengths(batch.tokens)[:, None]
+    return Candidates(points, features, least_km)
 
 
 def log_extent(extent_km: np.ndarray) -> np.ndarray:
     """An area's extent on the scale that the ranker is shown."""
-    return np.log(extent_km / 30) / 2
+    return np.log((extent_km + 0.1) / 30) / 2
 
 
 def within_extent(middles: np.ndarray, extent_km: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """Texts by areas by candidates: near 1 where the candidate is inside the area, and falling to 0 outside it."""
     scales = np.empty(middles.shape[:2], np.float32)
-    scales[...] = (EARTH_KM / (1.3 * extent_km)) ** 2
+    scales[...] = (EARTH_KM / (1.3 * extent_km + 0.1)) ** 2
     return _within(np.ascontiguousarray(middles), scales, candidates)
 
 
@@ -114,32 +121,34 @@ def _measure(points: np.ndarray, origin: np.ndarray, squared: np.ndarray) -> Non
 
 
 @kernel
-def _propose(pieces: Pieces, starts: np.ndarray, layout: _Layout) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each source's best points, merged where they coincide, with their areas. Then the candidate of each piece."""
+def _propose(pieces: Pieces, starts: np.ndarray, layout: _Layout) -> tuple[np.ndarray, ...]:
+    """The sources' best points, merged where they coincide. The last result is the candidate that each piece became."""
     texts = len(pieces.present)
     points, areas = np.zeros((texts, 3, CANDIDATES), np.float32), np.zeros((texts, CANDIDATES, 3), np.int32)
-    proposals, squared = np.full(pieces.present.shape, -1, np.int8), np.empty(CANDIDATES, np.float32)
+    least_km, proposals = np.zeros((texts, CANDIDATES), np.float32), np.full(pieces.present.shape, -1, np.int8)
+    squared, following = np.empty(CANDIDATES, np.float32), starts.copy()
     for text in range(texts):
         count = 0
-        for source in range(len(layout.proposes)):
-            left = layout.proposes[source]
-            for piece in range(starts[source], starts[source + 1]):
-                if not (left and pieces.present[text, piece]):
-                    continue
-                left, c = left - 1, count
-                _measure(points[text], pieces.points[text, piece], squared)
-                for other in range(count):
-                    c = other if squared[other] < _SAME_POINT else c
-                if c < CANDIDATES:
-                    proposals[text, piece] = c
-                if c == count < CANDIDATES:
-                    for k in range(3):
-                        points[text, k, c], areas[text, c, k] = (
-                            pieces.points[text, piece, k],
-                            pieces.areas[text, piece, k],
-                        )
-                    count += 1
-    return points, areas, proposals
+        for source in range(len(starts)):
+            following[source] = starts[source]
+        for source in layout.turns:
+            piece = following[source]
+            while piece < starts[source + 1] and not pieces.present[text, piece]:
+                piece += 1
+            following[source], c = piece + 1, count
+            if piece >= starts[source + 1]:
+                continue
+            _measure(points[text], pieces.points[text, piece], squared)
+            for other in range(count):
+                c = other if squared[other] < _SAME_POINT else c
+            if c == count < CANDIDATES:
+                for k in range(3):
+                    points[text, k, c] = pieces.points[text, piece, k]
+                    areas[text, c, k] = pieces.areas[text, piece, k]
+                count += 1
+            if c < CANDIDATES:
+                proposals[text, piece], least_km[text, c] = c, max(least_km[text, c], pieces.least_km[text, piece])
+    return points, areas, least_km, proposals
 
 
 @part
@@ -176,7 +185,7 @@ def _describe(
     areas: np.ndarray,
     proposals: np.ndarray,
     own: np.ndarray,
-    area_shares: np.ndarray,
+    area_examples: np.ndarray,
     support: np.ndarray,
 ) -> None:
     common = found.shape[2] - own.shape[1]
@@ -209,9 +218,9 @@ def _describe(
                 area = areas[text, c, level]
                 for kind in range(3):
                     features[4 * level + kind, c] = np.sqrt(support[area, kind])
-                features[4 * level + 3, c] = area_shares[area, 0] * (area != NOWHERE)
+                features[4 * level + 3, c] = area_examples[area] * (area != NOWHERE)
         _lend_support(pieces, text, starts, layout, support, np.float32(0))
-        features[_ALL_EXAMPLES] = area_shares[NOWHERE, 0]
+        features[_ALL_EXAMPLES] = area_examples[NOWHERE]
         for c in range(CANDIDATES):
             for feature in range(common):
                 found[text, c, feature] = features[feature, c]

@@ -26,6 +26,7 @@ class Pieces(NamedTuple):
     sharp: np.ndarray  # and for its very spot
     size: np.ndarray  # these two are measures of the source's own choice, near 1 in size, that the ranker is shown
     extra: np.ndarray
+    least_km: np.ndarray  # no answer that rests on it is surer than this: a town's extent, an example's uncertainty
     origins: np.ndarray  # what the piece comes from, in the source's own numbering
 
 
@@ -41,11 +42,12 @@ def pieces_at(
     sharp: Measure,
     size: Measure = 0.0,
     extra: Measure = 0.0,
+    least_km: Measure = 0.0,
     origins: np.ndarray | None = None,
 ) -> Pieces:
     """Pieces at the sites with these `numbers`, which are also their origins unless others are given."""
-    measures = np.empty((4, *numbers.shape), np.float32)
-    measures[0], measures[1], measures[2], measures[3] = broad, sharp, size, extra
+    measures = np.empty((5, *numbers.shape), np.float32)
+    measures[0], measures[1], measures[2], measures[3], measures[4] = broad, sharp, size, extra, least_km
     points, areas = (column.take(numbers, axis=0) for column in sites)
     return Pieces(present, points, areas, *measures, origins=numbers if origins is None else origins)  # type: ignore[misc]
 

@@ -11,23 +11,21 @@ import numpy as np
 
 from geostore.gazetteer import records
 from geostore.grids.sphere import arc_km
-from geostore.mentions.matching import EVERY_NAME
 from geostore.methods.explaining import deciding_words, position, similar_examples, span
 from geostore.methods.ranked.batch import Batch
 from geostore.methods.ranked.candidates import describe_candidates
 from geostore.methods.ranked.evidence import Pieces
 from geostore.methods.ranked.mixture import best_points, probabilities_within, radii_km
 from geostore.methods.ranked.ranker import score_candidates
-from geostore.network import Network, probabilities
+from geostore.network import Network
 
 _PLACES_SHOWN = 500
-_FAINTEST_MENTION, _FAINTEST_WEIGHT = 0.15, 0.01
-_NEAR_KM = 50.0
+_LIKELY_PLACE, _FAINTEST_WEIGHT = 0.4, 0.01
 
 
 def explain(batch: Batch, ranker: Network) -> dict[str, Any]:
     evidence, fitted = batch.evidence(), batch.knowledge.fitted
-    mixture = score_candidates(ranker, *describe_candidates(batch, evidence))
+    mixture = score_candidates(ranker, describe_candidates(batch, evidence))
     answer = best_points(mixture)
     if np.isnan(answer).any():
         return {"words": [], "places": [], "similar": []}
@@ -46,16 +44,14 @@ def explain(batch: Batch, ranker: Network) -> dict[str, Any]:
             trials[source].present[-1] &= source == "home"
         else:
             trials[source].present[:-1] &= own != names[:, None]
-    others = score_candidates(ranker, *describe_candidates(batch, trials))
+    others = score_candidates(ranker, describe_candidates(batch, trials))
     around = answer.repeat(len(names) + 1, axis=0), core_km.repeat(len(names) + 1)
     *losses, loss_of_words = (0.5 - probabilities_within(others, *around)).tolist()
 
     effects = _word_shares(batch, answer[0], core_km[0]) * max(loss_of_words, 0.01)
     return {
         "words": deciding_words(fitted, batch.tokens, batch.vectors, effects),
-        "places": list(
-            islice(_places(batch, dict(zip(names.tolist(), losses, strict=True)), answer[0]), _PLACES_SHOWN)
-        ),
+        "places": list(islice(_places(batch, dict(zip(names.tolist(), losses, strict=True))), _PLACES_SHOWN)),
         "similar": similar_examples(fitted, batch.similar),
     }
 
@@ -73,23 +69,16 @@ def _word_shares(batch: Batch, answer: np.ndarray, core_km: float) -> np.ndarray
     return np.sum(shares, axis=0) / max(np.sum(shares), 1)
 
 
-def _places(batch: Batch, weights: dict[int, float], answer: np.ndarray) -> Iterator[dict[str, Any]]:
+def _places(batch: Batch, weights: dict[int, float]) -> Iterator[dict[str, Any]]:
     """Each likely mention, with the place that its name most likely means in this text."""
-    gazetteer, reader, named = batch.knowledge.gazetteer, batch.knowledge.place_names, batch.place_names
-    names, places, order = gazetteer.names, gazetteer.places, np.argsort(named.weights @ [1, 4])
-    best_names = named.mentions.names[named.candidates.mentions[order]].tolist()
-    read_as = dict(zip(best_names, named.candidates.places[order], strict=True))
-    mentions, _, features = reader.mentions(batch.tokens, EVERY_NAME)
-    likely = probabilities(reader.mention_model, features)[:, 0] >= _FAINTEST_MENTION
-    for m, name in enumerate(mentions.names.tolist()):
+    gazetteer, named = batch.knowledge.gazetteer, batch.place_names
+    spans, places, order = named.spans, gazetteer.places, np.argsort(named.weights @ [1, 4])
+    read_as = dict(zip(spans.names[named.meanings.spans[order]].tolist(), named.meanings.places[order], strict=True))
+    for s, name in enumerate(spans.names.tolist()):
         weight = max(weights.get(name, 0.0), 0.0)
-        if not (likely[m] or weight >= _FAINTEST_WEIGHT):
-            continue
-        # A name that had no say in the answer is taken to mean its likeliest place near the answer.
-        entries = slice(names.starts[name], names.starts[name + 1])
-        nearness = 1 / (_NEAR_KM + arc_km(places.points[names.places[entries]], answer))
-        place = read_as.get(name, names.places[entries][np.argmax(names.shares[entries] * nearness)])
-        label, region, country = gazetteer.labels(np.array([place, *places.areas[place, records.REGION :]]))
-        labels = {"name": label, "kind": records.TYPES[places.kinds[place]], "region": region, "country": country}
-        where = position(places.points[place])
-        yield span(batch.tokens, mentions.first[m], mentions.last[m]) | {"weight": round(weight, 4)} | labels | where
+        if name in read_as and (spans.place[s] >= _LIKELY_PLACE or weight >= _FAINTEST_WEIGHT):
+            place = read_as[name]
+            label, region, country = gazetteer.labels(np.array([place, *places.areas[place, records.REGION :]]))
+            labels = {"name": label, "kind": records.TYPES[places.kinds[place]], "region": region, "country": country}
+            words = span(batch.tokens, spans.first[s], spans.last[s])
+            yield words | {"weight": round(weight, 4)} | labels | position(places.points[place])

@@ -8,35 +8,40 @@ import numpy as np
 from geostore.arrays import Arrays, flatten
 from geostore.gazetteer.confinement import Confinement
 from geostore.gazetteer.gazetteer import gazetteer_of
-from geostore.grids.sphere import chord_to_arc_km
+from geostore.gazetteer.records import NOWHERE
+from geostore.grids.sphere import arc_km
 from geostore.methods.fitted_model import FittedModel, nothing_fitted
-from geostore.methods.method import CONFIDENCE_KM, Guesses, HeldOut
+from geostore.methods.method import Guesses, HeldOut
 from geostore.methods.ranked.batch import Batch, Knowledge
 from geostore.methods.ranked.candidates import describe_candidates
-from geostore.methods.ranked.collection_priors import collection_priors
+from geostore.methods.ranked.collection_priors import collection_priors, distinct_examples
 from geostore.methods.ranked.explanation import explain
-from geostore.methods.ranked.mixture import alternatives, best_points, probabilities_within, radii_km
+from geostore.methods.ranked.mixture import Mixture, alternatives, best_points
 from geostore.methods.ranked.place_names.context_counts import cue_counts, observe_cues, tally
+from geostore.methods.ranked.radius import BY_COLLECTION, BY_NAMES, NO_GROUNDS, Spread
 from geostore.methods.ranked.ranker import adapt, score_candidates
 from geostore.methods.ranked.source import all_sources
-from geostore.methods.ranked.sparse_text import is_chance, lone_country_reach_km
 from geostore.methods.ranked.starter import ranker_arrays, ranker_of, starter
+from geostore.methods.ranked.stated_positions import apply_stated_positions
 from geostore.methods.training.corpus import Corpus
 from geostore.methods.training.workspace import Node
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
+_ANYWHERE_KM = 1e6
+_LONGEST_NOTE = 40  # words; in a longer text, a distance is seldom that of the text's own place
+
 
 def without_examples() -> Arrays:
     """The arrays of a model that answers from the gazetteer and the starter alone."""
     arrays = nothing_fitted()
-    return arrays | _compile(arrays, np.empty(0, np.uint64), np.empty((0, 3)))
+    return arrays | _compile(arrays, np.empty(0, bool), np.empty(0, np.uint64), np.empty((0, 3)))
 
 
-def _compile(arrays: Arrays, cues: np.ndarray, counts: np.ndarray) -> dict[str, np.ndarray]:
-    compiled = collection_priors(arrays["examples.points"]) | flatten("cues", cue_counts(cues, counts))
+def _compile(arrays: Arrays, is_distinct: np.ndarray, cues: np.ndarray, counts: np.ndarray) -> dict[str, np.ndarray]:
+    compiled = collection_priors(arrays["examples.points"], is_distinct) | flatten("cues", cue_counts(cues, counts))
     for source in all_sources():
-        compiled |= source.compile(arrays)
+        compiled |= source.compile({**arrays, **compiled})
     return compiled
 
 
@@ -44,7 +49,7 @@ class Ranked:
     def __init__(self, fitted: FittedModel, places: Arrays | None) -> None:
         arrays = {**starter(), **fitted.arrays}
         self.knowledge = Knowledge(fitted, arrays, gazetteer_of(places))
-        self._ranker, self._radius_belief = ranker_of(arrays), float(arrays["radius_belief"])
+        self._ranker, self._levels = ranker_of(arrays), arrays["radius_levels"]
 
     @staticmethod
     def observe(tokens: Tokens, points: np.ndarray, places: Arrays | None) -> Rows:
@@ -52,39 +57,67 @@ class Ranked:
 
     @staticmethod
     def compile(corpus: Corpus, arrays: Arrays, nodes: Sequence[Node]) -> Arrays:
+        is_distinct = distinct_examples(corpus.examples.groups[corpus.rows], arrays["examples.points"])
         weights = np.zeros(len(corpus.died), np.float32)
-        weights[corpus.rows] = arrays["examples.reliability"]
-        return _compile(arrays, *tally(corpus.observations, weights))
+        weights[corpus.rows] = arrays["examples.reliability"] * is_distinct
+        return _compile(arrays, is_distinct, *tally(corpus.observations, weights))
 
     def examine(self, tokens: Tokens) -> Arrays:
         batch = Batch(self.knowledge, tokens)
-        points, features = describe_candidates(batch, batch.evidence())
-        return {"points": points, "features": features.astype(np.float16)}
+        candidates = describe_candidates(batch, batch.evidence())
+        return candidates._replace(features=candidates.features.astype(np.float16))._asdict()
 
     @staticmethod
     def calibrate(held_out: HeldOut | None, seed: int) -> tuple[Arrays, np.ndarray]:
         """The whole starter is kept with the model, which so stays valid when a later release ships another."""
         if held_out is None:
             return starter(), np.empty((0, 3))
-        ranker, belief, answers = adapt(ranker_of(starter()), float(starter()["radius_belief"]), held_out, seed)
-        return {**starter(), **ranker_arrays(ranker), "radius_belief": np.array(belief)}, answers
+        ranker, levels, answers = adapt(ranker_of(starter()), starter()["radius_levels"], held_out, seed)
+        return {**starter(), **ranker_arrays(ranker), "radius_levels": levels}, answers
 
-    def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
-        batch = Batch(self.knowledge, tokens, confinement)
-        mixture = score_candidates(self._ranker, *describe_candidates(batch, batch.evidence()))
-        points = best_points(mixture)
-        beliefs = np.full(len(points), self._radius_belief)
-        if confinement:
-            # A point between candidates that are all inside may itself be outside.
-            strays = np.flatnonzero(~confinement.holds(points) & mixture.beliefs.any(axis=1))
-            points[strays] = mixture.points[strays, :, mixture.beliefs[strays].argmax(axis=1)]
-            beliefs *= probabilities_within(mixture, points, confinement.reach_km(points))
-        radius_km = chord_to_arc_km(radii_km(mixture, points, beliefs))
-        radius_km = np.minimum(radius_km, lone_country_reach_km(batch, points))
-        points[is_chance(batch, radius_km)] = np.nan
-        median_km = chord_to_arc_km(radii_km(mixture, points, beliefs / self._radius_belief / 2))
-        confidence = probabilities_within(mixture, points, np.full(len(points), CONFIDENCE_KM))
-        return Guesses(points, radius_km, median_km, confidence, alternatives(mixture, points))
+    def guess(self, tokens: Tokens, confinement: Confinement | None, areas: np.ndarray | None = None) -> Guesses:
+        batch = Batch(self.knowledge, tokens, confinement, areas)
+        candidates = describe_candidates(batch, batch.evidence())
+        mixture = score_candidates(self._ranker, candidates)
+        points, reach_km = best_points(mixture), None
+        if batch.is_confined:
+            _bring_inside(batch, mixture, points)
+            reach_km = _reach_km(batch, points)
+        spread = Spread(mixture, candidates.least_km, points, reach_km)
+        grounds = (
+            np.where(batch.place_names.has_place, BY_NAMES, NO_GROUNDS) if batch.may_be_placeless else BY_COLLECTION
+        )
+        radius_km, median_km, confidence, says_nothing = spread.uncertainty(self._levels, grounds)
+        points[says_nothing] = np.nan
+        radius_km = np.maximum(radius_km, _unanchored_km(batch))
+        notes = np.full(batch.size, None)
+        guesses = Guesses(points, radius_km, median_km, confidence, alternatives(mixture, points), notes)
+        apply_stated_positions(batch, guesses)
+        return guesses
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
         return explain(Batch(self.knowledge, tokens, confinement), self._ranker)
+
+
+def _bring_inside(batch: Batch, mixture: Mixture, points: np.ndarray) -> None:
+    """A point between candidates that are inside may itself be outside. The likeliest that is inside stands in."""
+    for text in np.flatnonzero(~batch.allows(points, None, np.arange(batch.size)) & mixture.beliefs.any(axis=1)):
+        components = mixture.points[text].T
+        inside = batch.allows(components, None, np.full(len(components), text))
+        points[text] = components[np.argmax(mixture.beliefs[text] * (inside + 1e-9))]
+
+
+def _reach_km(batch: Batch, points: np.ndarray) -> np.ndarray:
+    """A distance from each answer that takes in all of its text's confinement."""
+    reach_km = batch.confinement.reach_km(points) if batch.confinement else np.full(batch.size, np.inf)
+    if batch.areas is not None:
+        gazetteer = batch.knowledge.gazetteer
+        own_km = arc_km(points, gazetteer.places.points[batch.areas]) + gazetteer.borders.facts.reach_km[batch.areas]
+        reach_km = np.where(batch.areas == NOWHERE, reach_km, np.minimum(reach_km, own_km))
+    return np.minimum(reach_km, _ANYWHERE_KM)
+
+
+def _unanchored_km(batch: Batch) -> np.ndarray:
+    """A note such as "14 km east of the bridge, Beaver" may be that far from its one known name."""
+    is_note = np.diff(batch.tokens.starts) <= _LONGEST_NOTE
+    return batch.place_names.offsets.unanchored_km * (is_note & ~batch.pieces("offsets").present.any(axis=1))

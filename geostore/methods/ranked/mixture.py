@@ -1,7 +1,8 @@
-"""The ranker's belief about where a text is: each candidate has a probability and a spread.
+"""The ranker's outputs go in, and a probability for every point on Earth comes out, as a mixture.
 
-Around a candidate of spread s, the truth lies beyond r with probability (1 + r² / s²)⁻². That tail is heavy, as the
-errors of geocoding are, and the probability of any circle has a closed form. Distances here are chords, in km.
+Each candidate has two components, so that it can mean "at this town, or else anywhere in its country". A component
+has a probability and a spread s, and the truth lies beyond r from it with probability (1 + r² / s²)⁻². That tail is
+heavy, as the errors of geocoding are, and any circle's probability has a closed form. Distances are chords, in km.
 """
 
 from typing import NamedTuple
@@ -12,25 +13,31 @@ from geostore.compiling import kernel, part
 from geostore.grids.sphere import EARTH_KM
 from geostore.methods.method import ALTERNATIVES
 
-_USUAL_SPREAD_KM, _LEAST_SPREAD_KM, _GREATEST_SPREAD_KM = 10.0, 0.02, 9000.0
+OUTPUTS = 4  # of the ranker for a candidate: each component's score and spread
+
+_USUAL_SPREADS_KM = np.array([3.0, 100.0], np.float32)
+_LEAST_SPREAD_KM, _GREATEST_SPREAD_KM = 0.02, 9000.0
 _SPREAD_GAIN = 2.0  # of the network's output, on the logarithm of the spread
 _FAINTEST_ALTERNATIVE, _NEAREST_ALTERNATIVE_KM = 0.01, 1.0
 _SAME_PLACE_KM = 50.0  # however vague a candidate is, farther away than this it is another place
 _TYPICAL = np.float32(0.4)  # the median squared distance from a candidate, in squared spreads
+_NINE_TENTHS_SPREADS = np.float32((10**0.5 - 1) ** 0.5)
 _ONE = np.float32(1)
 
 
 class Mixture(NamedTuple):
-    points: np.ndarray  # texts by (x, y, z) by candidates
+    points: np.ndarray  # texts by (x, y, z) by components
     beliefs: np.ndarray  # zero for the candidates that only pad
     squared_spreads: np.ndarray
 
 
 def mixture_of(points: np.ndarray, outputs: np.ndarray) -> Mixture:
-    """`outputs` has the ranker's two numbers for each candidate."""
+    """From the candidates' points, and texts by candidates by OUTPUTS."""
+    usual_km = np.tile(_USUAL_SPREADS_KM, points.shape[2])
+    points, outputs = points.repeat(2, axis=2), outputs.reshape(len(points), len(usual_km), 2)
     scores = np.where((points != 0).any(axis=1), outputs[..., 0], np.float32(-1e9))
     odds = np.exp((scores - scores.max(axis=1, keepdims=True)).clip(-40)) * (scores > -1e9)
-    spreads = _USUAL_SPREAD_KM * np.exp(_SPREAD_GAIN * outputs[..., 1].clip(-10, 10))
+    spreads = usual_km * np.exp(_SPREAD_GAIN * outputs[..., 1].clip(-10, 10))
     squared_spreads = np.minimum(spreads, _GREATEST_SPREAD_KM) ** 2 + _LEAST_SPREAD_KM**2
     return Mixture(points, odds / (odds.sum(axis=1, keepdims=True) + 1e-30), squared_spreads)
 
@@ -46,6 +53,12 @@ def likelihood_gradient(mixture: Mixture, truth: np.ndarray) -> np.ndarray:
     )
     widening *= (spreads < _GREATEST_SPREAD_KM**2) | (widening < 0)
     return np.stack([mixture.beliefs - shares, -shares * widening], axis=-1).astype(np.float32)
+
+
+def widened(mixture: Mixture, least_km: np.ndarray) -> Mixture:
+    """No component holds nine tenths of its probability within less than its candidate's `least_km`."""
+    least = np.square(least_km / _NINE_TENTHS_SPREADS).repeat(2, axis=1)
+    return mixture._replace(squared_spreads=np.maximum(mixture.squared_spreads, least))
 
 
 @part

@@ -1,64 +1,73 @@
-"""Fitting the ranker and its radius to a collection, starting from the ranker that ships in the package."""
+"""Held-out examples go in, and a ranker and radius that are fitted to them come out, starting from the starter's."""
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from geostore.grids.sphere import EARTH_KM
-from geostore.methods.method import COVERAGE, HeldOut
-from geostore.methods.ranked.mixture import Mixture, best_points, likelihood_gradient, mixture_of, probabilities_within
+from geostore.methods.method import HeldOut
+from geostore.methods.ranked.candidates import Candidates
+from geostore.methods.ranked.mixture import Mixture, best_points, likelihood_gradient, mixture_of
+from geostore.methods.ranked.radius import BY_COLLECTION, Spread, calibrate_levels
 from geostore.network import Network, Schedule, apply, fit
 
 _BATCH, _PASSES, _MOST_STEPS, _RATE = 32, 8, 1000, 0.003
 _PULL_EXAMPLES = 30.0  # the pull toward the starter is this over the number of examples, so the user's data takes over
 _FEWEST_EXAMPLES = 16
-_PRIOR_EXAMPLES = 25  # how many examples the starter's own calibration counts as
 
 
-def fit_ranker(start: Network, held_out: HeldOut, rows: np.ndarray, schedule: Schedule, seed: int) -> Network:
-    points = held_out.findings["points"]
+def score_candidates(ranker: Network, candidates: Candidates) -> Mixture:
+    return mixture_of(candidates.points, apply(ranker, candidates.features.astype(np.float32, copy=False)))
+
+
+def fit_ranker(
+    start: Network,
+    candidates: Candidates,
+    truth: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    schedule: Schedule,
+    seed: int,
+) -> Network:
+    """Makes the true points of these rows as likely as it can."""
 
     def loss(batch: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        gradient = likelihood_gradient(mixture_of(points[batch], outputs), held_out.points[batch])
-        return gradient * held_out.reliability[batch, None, None]
+        gradient = likelihood_gradient(mixture_of(candidates.points[batch], outputs), truth[batch])
+        return gradient * weights[batch, None, None]
 
-    return fit(start, held_out.findings["features"], rows, loss, schedule, np.random.default_rng(seed))
-
-
-def score_candidates(ranker: Network, points: np.ndarray, features: np.ndarray) -> Mixture:
-    return mixture_of(points, apply(ranker, features.astype(np.float32, copy=False)))
+    return fit(start, candidates.features, rows, loss, schedule, np.random.default_rng(seed))
 
 
-def beliefs_reached(mixture: Mixture, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """How much belief lies nearer to each answer than the truth does."""
-    return probabilities_within(mixture, answers, np.linalg.norm(answers - truth, axis=1).astype(float) * EARTH_KM)
-
-
-def adapt(starter: Network, starter_belief: float, held_out: HeldOut, seed: int) -> tuple[Network, float, np.ndarray]:
-    """The ranker, the belief that a radius must hold to cover COVERAGE, and the held-out answers.
+def adapt(starter: Network, levels: np.ndarray, held_out: HeldOut, seed: int) -> tuple[Network, np.ndarray, np.ndarray]:
+    """The ranker, the radius's levels, and the held-out answers.
 
     Each half of the examples fits a ranker that answers the other half, and those answers calibrate the radius.
     Both start from the same weights and stay near them, so their average is a ranker that has seen everything.
     """
-    points, features = held_out.findings["points"], held_out.findings["features"].astype(np.float32)
-    held_out = held_out._replace(findings={"points": points, "features": features})
-    in_first_half, has_candidates = held_out.groups >> np.uint64(63) == 0, points.any(axis=(1, 2))
-    rankers, answers, reached = [], np.empty((len(points), 3), np.float32), np.empty(len(points))
+    candidates, truth = Candidates(**held_out.findings), held_out.points
+    candidates = candidates._replace(features=candidates.features.astype(np.float32))
+    in_first_half, has_candidates = held_out.groups >> np.uint64(63) == 0, candidates.points.any(axis=(1, 2))
+    # A copy of an example teaches nothing more.
+    copies = np.column_stack([held_out.groups, truth.view(np.uint32)])
+    is_first = np.bincount(np.unique(copies, axis=0, return_index=True)[1], minlength=len(truth)) > 0
+    # Examples on one point give each other away, so together they calibrate no more than one example does.
+    pile = np.unique(truth, axis=0, return_inverse=True)[1]
+    shares = (1 / np.bincount(pile, is_first)[pile]).astype(np.float32)
+    weights = held_out.reliability * np.sqrt(shares) / np.sqrt(shares).mean()
+    rankers, answers = [], np.empty((len(truth), 3), np.float32)
+    needed, bands, usable = np.empty(len(truth)), np.empty(len(truth), int), ~held_out.corrected
     with threadpool_limits(1):
         for half in (in_first_half, ~in_first_half):
-            rows, ranker = np.flatnonzero(half & has_candidates), starter
+            rows, ranker = np.flatnonzero(half & has_candidates & is_first), starter
             if len(rows) >= _FEWEST_EXAMPLES:
                 steps = min(_PASSES * len(rows) // _BATCH, _MOST_STEPS)
-                ranker = fit_ranker(
-                    starter, held_out, rows, Schedule(steps, _BATCH, _RATE, _PULL_EXAMPLES / len(rows)), seed
-                )
+                schedule = Schedule(steps, _BATCH, _RATE, _PULL_EXAMPLES / len(rows))
+                ranker = fit_ranker(starter, candidates, truth, weights, rows, schedule, seed)
             rankers.append(ranker)
-            mixture = score_candidates(ranker, points[~half], features[~half])
+            others = Candidates(*(column[~half] for column in candidates))
+            mixture = score_candidates(ranker, others)
             answers[~half] = best_points(mixture)
-            reached[~half] = beliefs_reached(mixture, answers[~half], held_out.points[~half])
-    reached = reached[has_candidates & ~held_out.corrected]
-    own_share = len(reached) / (len(reached) + _PRIOR_EXAMPLES)
-    # One standard error above the goal, so that a radius from few examples errs on the wide side.
-    aim = min(COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / max(len(reached), 1)), 1.0)
-    own_belief = np.quantile(reached, aim, method="higher") if len(reached) else 0.0
-    belief = own_share * own_belief + (1 - own_share) * starter_belief
-    return Network(*(np.mean(pair, axis=0) for pair in zip(*rankers, strict=True))), float(belief), answers
+            spread = Spread(mixture, others.least_km, answers[~half])
+            needed[~half], bands[~half] = spread.levels_needed(truth[~half]), spread.bands()
+            answers[np.flatnonzero(~half)[spread.uncertainty(levels, BY_COLLECTION).says_nothing]] = np.nan
+    usable &= is_first & np.isfinite(answers[:, 0])
+    ranker = Network(*(np.mean(pair, axis=0) for pair in zip(*rankers, strict=True)))
+    return ranker, calibrate_levels(needed[usable], bands[usable], shares[usable], levels), answers

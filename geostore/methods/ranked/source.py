@@ -30,9 +30,10 @@ class Source:
 
     name: ClassVar[str]
     proposes: ClassVar[int]  # how many of a text's best pieces become candidates
-    precedence: ClassVar[int] = 100  # lower numbers propose first, which matters once a text's candidates are full
+    precedence: ClassVar[int] = 100  # the sources take turns to propose, lower numbers first
     votes: ClassVar[bool] = True  # whether its pieces support every candidate near them
     support: ClassVar[Support] = Support.NOTHING
+    confines_itself: ClassVar[bool] = False  # if not, its pieces outside a text's confinement are dropped for it
     features: ClassVar[tuple[str, ...]] = ()  # the names of what `describe` adds to the features of every source
     setting: ClassVar[str] = ""  # what the setting `without` calls it, where that is not its name
 

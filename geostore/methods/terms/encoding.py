@@ -10,6 +10,8 @@ from geostore.text.terms import Counts
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows, damping_table, keep_best, weigh, whole_counts
 
+_SMALL_VOCABULARY = 100_000  # distinct terms
+
 
 class Lexicon(NamedTuple):
     table: np.ndarray  # from a term's key to its number
@@ -23,13 +25,19 @@ def term_priority(rarity: np.ndarray) -> np.ndarray:
     return np.sqrt(rarity)
 
 
-def term_limit(settings: Settings) -> int:
-    return settings.terms_per_document or 2**31
+def term_limit(settings: Settings, vocabulary: int) -> int:
+    """The default limit is there for speed, so the default method lifts it where the collection is small."""
+    is_default = (settings.method, settings.terms_per_document) == (Settings.method, Settings.terms_per_document)
+    return (
+        2**31
+        if not settings.terms_per_document or (is_default and vocabulary < _SMALL_VOCABULARY)
+        else settings.terms_per_document
+    )
 
 
 class Encoder:
     def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
-        self.lexicon, self._limit = lexicon, term_limit(settings)
+        self.lexicon, self._limit = lexicon, term_limit(settings, len(lexicon.priority))
         self._count, self._weighting = settings.component("terms"), settings.component("weighting")
         self._damping = damping_table(self._weighting.logarithmic)
 

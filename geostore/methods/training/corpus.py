@@ -19,6 +19,8 @@ from geostore.text.vectors import Rows, damping_table, stack, transpose, weigh
 ALIVE = np.iinfo(np.int32).max
 GRID, GENERATIONS, SEGMENTS = "grid", "generations/", "segments/"
 
+_HALF_RELIABLE_KM = 25.0  # an example this uncertain counts half
+
 Table = TypeVar("Table", bound=tuple)
 
 
@@ -48,6 +50,15 @@ def concatenate(tables: list[Table]) -> Table:
 def rarity(frequencies: np.ndarray, examples: int) -> np.ndarray:
     """Inverse document frequency, kept just above zero so that a collection of one example still has terms."""
     return np.log2(np.maximum(np.float32(examples) / np.maximum(frequencies, 1, dtype=np.float32), 1.05))
+
+
+def reliability(uncertainty_km: np.ndarray) -> np.ndarray:
+    """How much an example counts. One with no stated uncertainty counts in full."""
+    return (1 / (1 + np.nan_to_num(uncertainty_km).clip(0) / _HALF_RELIABLE_KM)).astype(np.float32)
+
+
+def uncertainty_km(reliability: np.ndarray) -> np.ndarray:
+    return _HALF_RELIABLE_KM * (1 / reliability.clip(1e-3) - 1)
 
 
 def read_all(parts: ModelParts, prefix: str) -> Iterator[Arrays]:

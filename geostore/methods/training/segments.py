@@ -20,6 +20,7 @@ from geostore.methods.training.corpus import (
     concatenate,
     generation_chunk,
     rarity,
+    reliability,
 )
 from geostore.methods.training.workspace import Examples
 from geostore.text.hashing import Numbering
@@ -27,7 +28,6 @@ from geostore.text.tokens import Tokens, tokenise, whole_keys
 from geostore.text.vectors import Rows, damping_table, keep_best, stack, whole_counts
 
 _ENTRIES_A_SEGMENT = 20_000_000  # keeps a chunk far below PostgreSQL's 1 GB for a field
-_HALF_RELIABLE_KM = 25.0  # an example this uncertain counts half
 
 Observer = Callable[[Tokens, np.ndarray], Rows]
 
@@ -94,7 +94,7 @@ def document_frequencies(blocks: Iterable[Block], terms: int) -> np.ndarray:
 def trim(settings: Settings, block: Block, priority: np.ndarray, grid: Grid) -> Block:
     """Keep each example's best terms, and give it its cells. Both depend on all the other examples."""
     damping = damping_table(settings.component("weighting").logarithmic)
-    kept = Rows(*map(np.copy, keep_best(block.counts, damping, priority, term_limit(settings))))
+    kept = Rows(*map(np.copy, keep_best(block.counts, damping, priority, term_limit(settings, len(priority)))))
     return Block(block.examples._replace(paths=grid.paths(block.examples.points)), kept, block.observations)
 
 
@@ -107,7 +107,7 @@ def count_terms(settings: Settings, batch: Examples, generation: int, numbering:
         points=points,
         paths=np.empty(0),  # known once the grid is fitted
         groups=whole_keys(tokens),
-        reliability=(1 / (1 + np.nan_to_num(batch.uncertainty_km).clip(0) / _HALF_RELIABLE_KM)).astype(np.float32),
+        reliability=reliability(batch.uncertainty_km),
         corrected=batch.corrected.astype(bool),
         born=np.full(len(points), generation, np.int32),
     )

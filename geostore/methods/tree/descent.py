@@ -57,13 +57,20 @@ class Descent:
         figures = [_band_figures(errors_km[bands == band]) for band in range(len(edges) + 1)]
         return {"band_edges": edges, "bands": np.array(figures).T}, points
 
-    def guess(self, tokens: Tokens, confinement: Confinement | None) -> Guesses:
+    def guess(self, tokens: Tokens, confinement: Confinement | None, areas: np.ndarray | None = None) -> Guesses:
         fitted = self._fitted
         points, (numbers, probabilities) = self._answer(tokens, fitted.encoder.vectors(tokens), confinement)
         bands = np.searchsorted(fitted.arrays["band_edges"], probabilities[:, 0])
         radius_km, median_km, confidence = fitted.arrays["bands"][:, bands]
         others = np.dstack([fitted.leaves.centroids[numbers], probabilities])[:, 1 : 1 + ALTERNATIVES]
-        return Guesses(points, radius_km, median_km, confidence, np.where(others[..., 3:] >= 0.01, others, np.nan))
+        return Guesses(
+            points,
+            radius_km,
+            median_km,
+            confidence,
+            np.where(others[..., 3:] >= 0.01, others, np.nan),
+            np.full(len(points), None),
+        )
 
     def explain(self, tokens: Tokens, confinement: Confinement | None) -> dict[str, Any]:
         fitted, vectors = self._fitted, self._fitted.encoder.vectors(tokens)

@@ -1,7 +1,8 @@
-"""How far a place name can be trusted, learnt by counting.
+"""How often a place name in a given context is where its text happened, learnt by counting.
 
-A mention has four cues: the name, the word before, the word after, and its shape. For each cue we count how often an
-example that has it lies in the region of one of the name's places (broad), and right at one (sharp).
+A mention has five cues: the name, the word before, the two words before, the word after, and its shape. For each cue
+we count how often an example that has it lies in the region of one of the name's places (broad), and right at one
+(sharp). That is how "struck X" comes to outweigh "sent from X".
 """
 
 from typing import NamedTuple
@@ -10,21 +11,21 @@ import numpy as np
 
 from geostore.compiling import kernel
 from geostore.gazetteer.gazetteer import Gazetteer
-from geostore.gazetteer.name_index import ABBREVIATED, read_profile
+from geostore.gazetteer.name_index import Names, read_profile
 from geostore.gazetteer.records import TOWN, Places
 from geostore.grids.sphere import EARTH_KM
-from geostore.mentions.matching import Mentions, find_mentions
+from geostore.mentions.tagging import Spans, tag
+from geostore.methods.ranked.place_names.lists import find_lists
 from geostore.text.hashing import Numbering, find_all, join, table_of
 from geostore.text.tokens import AFTER_COMMA, CAPITAL, IN_FIRST_LINE, JOINED, UNCASED, UNSPACED, Tokens
 from geostore.text.vectors import Rows
 
-CUES = 4
-PLENTY_OF_MENTIONS = 36
+CUES = 5
 BROAD_KM, SHARP_KM = 60.0, 8.0
 
 _MENTIONS_OBSERVED = 40  # of each example, from its start
 _LEVELS = 15  # the two outcomes of an observation share a byte
-_USUAL_RATES = np.array([0.5, 0.2], np.float32)
+_USUAL_RATES = np.array([0.6, 0.25], np.float32)
 _USUAL_WEIGHT, _PRIOR_WEIGHT = 1.5, 3.0  # in observations
 
 
@@ -38,64 +39,56 @@ def cue_counts(keys: np.ndarray, counts: np.ndarray) -> CueCounts:
 
 
 @kernel
-def cue_keys(tokens: Tokens, mentions: Mentions) -> np.ndarray:
-    keys = np.empty((len(mentions.names), CUES), np.uint64)
-    for text in range(len(mentions.starts) - 1):
-        for m in range(mentions.starts[text], mentions.starts[text + 1]):
-            first, last = mentions.first[m], mentions.last[m]
-            flags, (_, kind, form, log_population) = tokens.flags[first], read_profile(mentions.profiles[m])
+def cue_keys(tokens: Tokens, spans: Spans, lists: np.ndarray) -> np.ndarray:
+    """The members of a list share the words around the whole list. The shape is the last cue."""
+    keys = np.empty((len(spans.names), CUES), np.uint64)
+    for text in range(len(spans.starts) - 1):
+        for s in range(spans.starts[text], spans.starts[text + 1]):
+            first, last = spans.first[lists[s, 0]], spans.last[lists[s, 1]]
+            flags, own = tokens.flags[first], tokens.flags[spans.first[s]]
             after = tokens.flags[last + 1] if last + 1 < tokens.starts[text + 1] else 0
-            # "PM" after a name, known or not, is another matter than "PM" after a number.
-            follows_name = m > mentions.starts[text] and mentions.last[m - 1] == first - 1
-            follows_name |= flags & AFTER_COMMA > 0 and tokens.flags[first - 1] & CAPITAL > 0
-            manner = flags & (CAPITAL | UNCASED) | AFTER_COMMA * (follows_name and form == ABBREVIATED)
-            keys[m, 0] = join(mentions.keys[m], np.uint64(manner))
-            before = (
-                tokens.keys[first - 1] if flags & JOINED else np.uint64(1 + (flags & (AFTER_COMMA | IN_FIRST_LINE)))
-            )
-            keys[m, 1] = join(before, np.uint64(11))
-            keys[m, 2] = join(
-                tokens.keys[last + 1] if after & JOINED else np.uint64(1 + (after & AFTER_COMMA)), np.uint64(12)
-            )
-            size = int(log_population) if kind == TOWN else 8 + kind
-            shape = ((size * 4 + min(last - first, 3)) * 4 + form) * 2 + (tokens.flags[last] & CAPITAL)
-            keys[m, 3] = join(np.uint64(shape), np.uint64(13 + (flags & (CAPITAL | UNCASED | UNSPACED))))
+            opening = np.uint64(1 + (flags & (AFTER_COMMA | IN_FIRST_LINE)))
+            before = tokens.keys[first - 1] if flags & JOINED else opening
+            earlier = tokens.keys[first - 2] if flags & JOINED and tokens.flags[first - 1] & JOINED else opening
+            following = tokens.keys[last + 1] if after & JOINED else np.uint64(1 + (after & AFTER_COMMA))
+            _, kind, form, prominence = read_profile(spans.profiles[s])
+            size = int(prominence) if kind == TOWN else 10 + kind
+            shape = ((size * 4 + min(spans.last[s] - spans.first[s], 3)) * 4 + form) * 4 + int(3.99 * spans.place[s])
+            keys[s, 0] = join(spans.keys[s], np.uint64(own & (CAPITAL | UNCASED)))
+            keys[s, 1], keys[s, 2] = join(before, np.uint64(11)), join(join(earlier, before), np.uint64(14))
+            keys[s, 3] = join(following, np.uint64(12))
+            keys[s, 4] = join(np.uint64(shape), np.uint64(13 + (own & (CAPITAL | UNCASED | UNSPACED))))
     return keys
 
 
 @kernel
-def outcomes(places: Places, meant: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """How broadly and how sharply each place fits the point beside it, from 0 to 1."""
-    fits = np.empty((len(meant), 2), np.float32)
-    for i in range(len(meant)):
-        squared_km = 0.0
-        for axis in range(3):
-            squared_km += ((places.points[meant[i], axis] - points[i, axis]) * EARTH_KM) ** 2
-        reach_km = max(BROAD_KM, 1.6 * places.extent_km[meant[i]])
-        fits[i, 0], fits[i, 1] = 1 / (1 + (squared_km / reach_km**2) ** 2), 1 / (1 + squared_km / SHARP_KM**2)
+def outcomes(names: Names, places: Places, entries: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """How broadly and how sharply each point fits the best place of a stretch of the name index, from 0 to 1."""
+    fits = np.zeros((len(points), 2), np.float32)
+    for i in range(len(points)):
+        for place in names.places[entries[i, 0] : entries[i, 1]]:
+            squared_km = 0.0
+            for axis in range(3):
+                squared_km += ((places.points[place, axis] - points[i, axis]) * EARTH_KM) ** 2
+            reach_km = max(BROAD_KM, 1.6 * places.extent_km[place])
+            fits[i, 0] = max(fits[i, 0], 1 / (1 + (squared_km / reach_km**2) ** 2))
+            fits[i, 1] = max(fits[i, 1], 1 / (1 + squared_km / SHARP_KM**2))
     return fits
 
 
 def name_outcomes(gazetteer: Gazetteer, names: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The best fit of any of each name's places."""
-    if not len(names):
-        return np.empty((0, 2), np.float32)
-    first = gazetteer.names.starts[names]
-    sizes = gazetteer.names.starts[names + 1] - first
-    starts = np.cumsum(sizes) - sizes
-    entries = np.arange(sizes.sum()) + np.repeat(first - starts, sizes)
-    fits = outcomes(gazetteer.places, gazetteer.names.places[entries], points.repeat(sizes, axis=0))
-    return np.maximum.reduceat(fits, starts)
+    entries = gazetteer.names.starts[names[:, None] + np.arange(2)]
+    return outcomes(gazetteer.names, gazetteer.places, entries, points)
 
 
 def observe_cues(tokens: Tokens, points: np.ndarray, gazetteer: Gazetteer) -> Rows:
     """Each example's cues with their outcomes. A name counts once in an example."""
-    mentions = find_mentions(tokens, gazetteer.names, PLENTY_OF_MENTIONS)
-    texts = np.arange(len(points)).repeat(np.diff(mentions.starts))
-    kept = np.sort(np.unique(texts << 32 | mentions.names, return_index=True)[1])
+    spans = tag(tokens, gazetteer)
+    texts = np.arange(len(points)).repeat(np.diff(spans.starts))
+    kept = np.sort(np.unique(texts << 32 | spans.names, return_index=True)[1])
     kept = kept[np.arange(len(kept)) - np.searchsorted(texts[kept], texts[kept]) < _MENTIONS_OBSERVED]
-    fits = np.rint(name_outcomes(gazetteer, mentions.names[kept], points[texts[kept]]) * _LEVELS).astype(np.uint8)
-    keys = cue_keys(tokens, mentions)[kept].ravel()
+    fits = np.rint(name_outcomes(gazetteer, spans.names[kept], points[texts[kept]]) * _LEVELS).astype(np.uint8)
+    keys = cue_keys(tokens, spans, find_lists(tokens, spans))[kept].ravel()
     starts = CUES * np.searchsorted(texts[kept], np.arange(len(points) + 1))
     return Rows(starts, keys, (fits[:, 0] << 4 | fits[:, 1]).repeat(CUES))
 

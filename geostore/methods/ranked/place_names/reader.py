@@ -5,69 +5,77 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.arrays import Arrays, gather
-from geostore.gazetteer.confinement import Confinement
 from geostore.gazetteer.gazetteer import Gazetteer
 from geostore.gazetteer.records import OWN, TOWN
-from geostore.mentions.bearings import find_bearings
-from geostore.mentions.matching import Mentions, find_mentions
-from geostore.methods.ranked.evidence import best_entries
-from geostore.methods.ranked.place_names.context_counts import (
-    PLENTY_OF_MENTIONS,
-    CueCounts,
-    cue_counts,
-    cue_keys,
-    trust,
-)
+from geostore.mentions.offsets.finding import NOT_A_NAME, Offsets, find_offsets
+from geostore.mentions.resolution.candidates import Lifts, find_candidates
+from geostore.mentions.roles import NAME
+from geostore.mentions.tagging import Spans, tag
+from geostore.methods.ranked.place_names.context_counts import CueCounts, cue_counts, cue_keys, trust
+from geostore.methods.ranked.place_names.lists import find_lists
 from geostore.methods.ranked.place_names.mention_features import mention_features
-from geostore.methods.ranked.place_names.place_candidates import Context, PlaceCandidates, place_candidates
+from geostore.methods.ranked.place_names.place_features import Context, Meanings, describe_meanings
 from geostore.network import Network, as_inputs, probabilities
 from geostore.text.tokens import Tokens
 
-_TOWNS_KEPT, _AREAS_KEPT = 14, 8
-_FAINTEST_CANDIDATE = 0.004
-_OWN_PLACE_TRUST = np.array([0.9, 0.7], np.float32)  # the least that a name the user listed is trusted
+ROLE_OUTPUTS = 3  # that the text is in the region of the name, that it is right at it, and that it has a place at all
+
+_LIKELY, _SURE, _PLAUSIBLE_NAME = 0.5, 0.9, 0.3
+_FAINTEST = 0.004
+_OWN_PLACE_TRUST = np.array([0.95, 0.75, 1.0], np.float32)  # the least that a name the user listed is trusted
 
 
 class PlaceNames(NamedTuple):
-    mentions: Mentions
-    mention_weights: np.ndarray  # the probability that the text is in the region of the name, and right at it
-    bearings: np.ndarray
-    candidates: PlaceCandidates
-    weights: np.ndarray  # the same two, for each candidate
-    towns: np.ndarray  # each text's best candidates that are towns, padded with -1
-    areas: np.ndarray
+    spans: Spans
+    offsets: Offsets
+    meanings: Meanings
+    weights: np.ndarray  # for each meaning, the probability that the text is in its region, and right at it
+    scores: np.ndarray  # one number to choose a text's best meanings by, or 0 for a hopeless one
+    is_town: np.ndarray
+    has_place: np.ndarray  # for each text, whether its names show that it happened somewhere
+
+
+def _has_place(spans: Spans, probabilities: np.ndarray) -> np.ndarray:
+    """An adjective, or a word that the tagger doubts, shows it only in a context that leaves little doubt."""
+    shows = probabilities >= np.where(spans.roles[:, NAME] >= _PLAUSIBLE_NAME, _LIKELY, _SURE)
+    return np.diff(np.append(0, shows.cumsum())[spans.starts]) > 0
+
+
+def log_lengths(tokens: Tokens) -> np.ndarray:
+    return np.log(np.diff(tokens.starts).clip(1, 1000), dtype=np.float32) / 2 - 1.5
 
 
 class PlaceNameReader:
     def __init__(self, arrays: Arrays, gazetteer: Gazetteer) -> None:
-        self._gazetteer, self._area_shares = gazetteer, arrays["area_shares"]
+        self._gazetteer, self._area_examples = gazetteer, arrays["area_examples"]
         self._cues = gather(CueCounts, "cues", arrays)
         self._prior_cues = cue_counts(arrays["prior_cue_keys"].copy(), arrays["prior_cue_counts"])
-        self.mention_model, self._place_model = (gather(Network, name, arrays) for name in ("mention", "place"))
+        self._role_model, self._place_model = (gather(Network, name, arrays) for name in ("role", "place"))
 
-    def mentions(self, tokens: Tokens, plenty: int = PLENTY_OF_MENTIONS) -> tuple[Mentions, np.ndarray, np.ndarray]:
-        """The place names in the texts, with their bearings and their features."""
-        mentions = find_mentions(tokens, self._gazetteer.names, plenty)
-        bearings = find_bearings(tokens, mentions)
-        trusted = trust(cue_keys(tokens, mentions), self._prior_cues, self._cues)
-        return mentions, bearings, mention_features(tokens, mentions, bearings, trusted)
+    def mentions(self, tokens: Tokens) -> tuple[Spans, Offsets, np.ndarray]:
+        """The place names in the texts, with their offsets and the features that their roles are judged by."""
+        spans = tag(tokens, self._gazetteer)
+        lists, offsets = find_lists(tokens, spans), find_offsets(tokens, spans.starts, spans.first, spans.last)
+        trusted = trust(cue_keys(tokens, spans, lists), self._prior_cues, self._cues)
+        return spans, offsets, mention_features(tokens, spans, lists, offsets, trusted)
 
-    def read(
-        self, tokens: Tokens, anchors: np.ndarray, confinement: Confinement | None, support: np.ndarray
-    ) -> PlaceNames:
-        names, places = self._gazetteer.names, self._gazetteer.places
-        mentions, bearings, features = self.mentions(tokens)
-        trusted = probabilities(self.mention_model, features)
+    def read(self, tokens: Tokens, anchors: np.ndarray, lifts: Lifts, may_be_placeless: bool) -> PlaceNames:
+        """In a text that is more likely about no place at all, such as a post about a footballer, no name counts."""
+        gazetteer, (spans, offsets, features) = self._gazetteer, self.mentions(tokens)
+        names, places = gazetteer.names, gazetteer.places
+        roles = probabilities(self._role_model, features)
         if places.kinds[-1] == OWN:
-            listed = places.kinds[names.places[names.starts[mentions.names]]] == OWN
-            trusted[listed] = np.maximum(trusted[listed], _OWN_PLACE_TRUST * self._gazetteer.own_standing)
-        allowed = confinement.places if confinement else np.empty(0, bool)
-        context = Context(trusted, anchors, self._area_shares, allowed)
-        candidates = place_candidates(mentions, names, places, context, support)
-        weights = probabilities(self._place_model, as_inputs(candidates.features))
-        scores = weights[:, 0] + 4 * weights[:, 1] + candidates.claims**2 / 2
-        scores *= scores > _FAINTEST_CANDIDATE
-        is_town = places.kinds.take(candidates.places) >= TOWN
-        towns = best_entries(candidates.starts, scores * is_town, _TOWNS_KEPT)
-        areas = best_entries(candidates.starts, scores * ~is_town, _AREAS_KEPT)
-        return PlaceNames(mentions, trusted, bearings, candidates, weights, towns, areas)
+            listed = places.kinds[names.places[names.starts[spans.names]]] == OWN
+            least = spans.place[listed, None] * _OWN_PLACE_TRUST * gazetteer.own_standing
+            roles[listed] = np.maximum(roles[listed], least)
+        has_place, roles = _has_place(spans, roles[:, 2]), roles[:, :2].copy()
+        if may_be_placeless:
+            roles *= has_place.repeat(np.diff(spans.starts))[:, None]
+        roles[offsets.kinds == NOT_A_NAME] = 0
+        candidates = find_candidates(tokens, spans, gazetteer, roles[:, 0], lifts)
+        context = Context(roles, offsets.kinds, log_lengths(tokens), anchors, self._area_examples)
+        meanings = describe_meanings(spans, candidates, names, places, context)
+        weights = probabilities(self._place_model, as_inputs(meanings.features))
+        scores = weights[:, 0] + 4 * weights[:, 1] + meanings.probabilities / 20
+        is_town = places.kinds.take(meanings.places) >= TOWN
+        return PlaceNames(spans, offsets, meanings, weights, scores * (scores > _FAINTEST), is_town, has_place)

@@ -9,6 +9,7 @@ from geostore.methods.fitted_model import LeafTable
 from geostore.methods.ranked.batch import Batch, Knowledge
 from geostore.methods.ranked.evidence import Pieces, Sites, pieces_at
 from geostore.methods.ranked.source import Source
+from geostore.methods.training.corpus import uncertainty_km
 from geostore.methods.tree.cell_tree import path_weights
 
 _KEPT = 4
@@ -23,12 +24,13 @@ class Cells(Source):
 
     @staticmethod
     def compile(arrays: Arrays) -> Arrays:
-        """Each leaf's site, and on log scales how far its examples are spread and how many they are."""
+        """Each leaf's site, its examples' spread and number on log scales, and their least uncertainty."""
         leaves = gather(LeafTable, "leaves", arrays)
         sizes = np.diff(leaves.starts)
         from_middle_km = arc_km(arrays["examples.points"], leaves.centroids.repeat(sizes, axis=0))
         spreads_km = np.add.reduceat(from_middle_km, leaves.starts[:-1]) / sizes
-        shapes = (np.log1p([spreads_km, sizes]) / 3).astype(np.float32)
+        least_km = np.minimum.reduceat(uncertainty_km(arrays["examples.reliability"]), leaves.starts[:-1])
+        shapes = np.vstack([np.log1p([spreads_km, sizes]) / 3, least_km]).astype(np.float32)
         sites = Sites(leaves.centroids, built_in().areas_at(leaves.centroids))
         return flatten("leaf_sites", sites) | {"leaf_shapes": shapes}
 
@@ -36,11 +38,16 @@ class Cells(Source):
         if not len(self._sites.points):
             return None
         leaves, probabilities = (column[:, :_KEPT] for column in self.knowledge.fitted.descend(batch.vectors))
-        if batch.confinement:
-            probabilities = probabilities * batch.inside(self._sites)[leaves]
-        spread, size = self.knowledge.arrays["leaf_shapes"][:, leaves]
+        spread, size, least_km = self.knowledge.arrays["leaf_shapes"][:, leaves]
         return pieces_at(
-            self._sites, leaves, probabilities > 0, broad=probabilities, sharp=probabilities**2, size=spread, extra=size
+            self._sites,
+            leaves,
+            probabilities > 0,
+            broad=probabilities,
+            sharp=probabilities**2,
+            size=spread,
+            extra=size,
+            least_km=least_km,
         )
 
     def term_scores(self, batch: Batch, origin: int) -> np.ndarray:

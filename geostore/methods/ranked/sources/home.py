@@ -20,6 +20,7 @@ class Home(Source):
     def __init__(self, knowledge: Knowledge) -> None:
         super().__init__(knowledge)
         self._site, self._extent_km = gather(Sites, "home", knowledge.arrays), knowledge.arrays["home_extent_km"]
+        self._least_km = knowledge.example_uncertainty_km.min(initial=np.inf)
 
     @staticmethod
     def compile(arrays: Arrays) -> Arrays:
@@ -36,12 +37,14 @@ class Home(Source):
 
     def gather(self, batch: Batch) -> Pieces | None:
         """Only for texts with other evidence: by itself, the collection's middle says nothing about a text."""
-        if not len(self._site.points) or (batch.confinement and not batch.inside(self._site)[0]):
+        if not len(self._site.points):
             return None
         others = [batch.pieces(name).present for name in self.knowledge.sources if name != self.name]
         present = np.hstack(others).any(axis=1, keepdims=True)
         first = np.zeros(present.shape, np.int32)
-        return pieces_at(self._site, first, present, broad=1, sharp=0, size=log_extent(self._extent_km))
+        return pieces_at(
+            self._site, first, present, broad=1, sharp=0, size=log_extent(self._extent_km), least_km=self._least_km
+        )
 
     def describe(self, batch: Batch, pieces: Pieces, candidates: np.ndarray) -> np.ndarray:
         inside = np.sqrt(within_extent(pieces.points, self._extent_km, candidates))

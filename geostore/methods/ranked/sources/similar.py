@@ -3,7 +3,7 @@
 import numpy as np
 
 from geostore.methods.ranked.batch import Batch
-from geostore.methods.ranked.evidence import Pieces, pieces_at
+from geostore.methods.ranked.evidence import Pieces
 from geostore.methods.ranked.source import Source, Support
 from geostore.text.terms import known_shares
 
@@ -12,6 +12,7 @@ _KEPT = 16
 
 class SimilarExamples(Source):
     name, proposes, precedence, support = "similar", 6, 30, Support.HOLDS_SIMILAR
+    confines_itself = True
 
     def gather(self, batch: Batch) -> Pieces | None:
         if not len(self.knowledge.examples.points):
@@ -20,8 +21,7 @@ class SimilarExamples(Source):
         sharp = np.square(np.square(cosines, dtype=float))
         # A cosine counts only known terms, so it says less the smaller the known share of a text is.
         known = known_shares(*batch.terms)[:, None]
-        return pieces_at(
-            self.knowledge.examples,
+        return batch.at_examples(
             examples,
             cosines > 0,
             broad=cosines,

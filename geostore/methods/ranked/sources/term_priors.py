@@ -8,16 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.arrays import gather
-from geostore.compiling import kernel
-from geostore.gazetteer.name_index import read_profile
-from geostore.gazetteer.records import OWN
-from geostore.mentions.matching import Mentions
 from geostore.methods.ranked.batch import Batch, Knowledge
 from geostore.methods.ranked.evidence import Pieces, Sites, best_entries, pieces_at
+from geostore.methods.ranked.place_names.name_likeness import PART_OF_PLACE_NAME
 from geostore.methods.ranked.source import Source
 from geostore.text.hashing import find_all, table_of
-from geostore.text.terms import Counts
-from geostore.text.tokens import CAPITAL, Tokens
+from geostore.text.tokens import CAPITAL
 
 FEWEST_ARTICLES = 3  # that a term must be in, so that it is knowledge and not one article's memory
 
@@ -32,7 +28,7 @@ class TermTable(NamedTuple):
 
 
 class TermPriors(Source):
-    name, setting, proposes, precedence = "term_priors", "lore", 3, 60
+    name, setting, proposes, precedence = "term_priors", "lore", 2, 60
 
     def __init__(self, knowledge: Knowledge) -> None:
         super().__init__(knowledge)
@@ -40,19 +36,18 @@ class TermPriors(Source):
         self._table, self._measures = table_of(keys), measures.astype(np.float32)
         self._sites = Sites(points, np.zeros(points.shape, np.int32))
         self._allowed = ~np.isin(keys, knowledge.gazetteer.ignored)
+        # The last entry serves the terms that no example has.
+        self._is_rare = np.append(knowledge.fitted.encoder.lexicon.frequencies < FEWEST_ARTICLES - 1, True)
 
     def gather(self, batch: Batch) -> Pieces | None:
         tokens, (terms, numbers) = batch.tokens, batch.terms
-        frequencies = self.knowledge.fitted.encoder.lexicon.frequencies
-        rare = _rare_terms(tokens, batch.place_names.mentions, terms, numbers, frequencies)
+        rare = np.flatnonzero(self._is_rare.take(numbers) & (batch.name_likeness != PART_OF_PLACE_NAME))
         found = find_all(self._table, terms.keys.take(rare))
         rare, found = rare[found >= 0], found[found >= 0]
         reliability, _, articles = self._measures.take(found, axis=0).T
         usable = self._allowed[found] & (
             (tokens.flags[terms.tokens[rare, 0]] & CAPITAL > 0) | (articles >= _WELL_ATTESTED)
         )
-        if batch.confinement:
-            usable &= batch.confinement.holds(self._sites.points[found])
         if not usable.any():
             return None
         rare, found, uses = rare[usable], found[usable], terms.counts[rare[usable]]
@@ -62,21 +57,3 @@ class TermPriors(Source):
         _, spread_km, articles = np.moveaxis(self._measures.take(found, axis=0), -1, 0)
         sharp, size = scores / (1 + spread_km / 20), np.log1p(spread_km) / 3
         return pieces_at(self._sites, found, best >= 0, broad=scores, sharp=sharp, size=size, extra=articles)
-
-
-@kernel
-def _rare_terms(
-    tokens: Tokens, mentions: Mentions, terms: Counts, numbers: np.ndarray, frequencies: np.ndarray
-) -> np.ndarray:
-    """The terms that the collection hardly holds, and that are neither part of a longer name nor an own place."""
-    name_lengths = np.zeros(len(tokens.keys), np.int32)
-    for m in range(len(mentions.names)):
-        is_own = read_profile(mentions.profiles[m])[1] == OWN
-        for t in range(mentions.first[m], mentions.last[m] + 1):
-            name_lengths[t] = len(tokens.keys) if is_own else mentions.last[m] - mentions.first[m]
-    rare, size = np.empty(len(numbers) + 1, np.int64), 0
-    for j in range(len(numbers)):
-        is_rare = numbers[j] < 0 or frequencies[numbers[j]] < FEWEST_ARTICLES - 1
-        rare[size] = j
-        size += is_rare & (name_lengths[terms.tokens[j, 0]] <= terms.tokens[j, 1] - terms.tokens[j, 0])
-    return rare[:size]

@@ -4,7 +4,7 @@ import numpy as np
 
 from geostore.arrays import Arrays, flatten, gather
 from geostore.methods.ranked.batch import Batch, Knowledge
-from geostore.methods.ranked.evidence import Pieces, best_entries, pieces_at
+from geostore.methods.ranked.evidence import Pieces, best_entries
 from geostore.methods.ranked.source import Source, Support
 from geostore.methods.terms.locality import TermLocality, term_locality
 from geostore.text.vectors import Rows
@@ -21,7 +21,11 @@ class LocalTerms(Source):
 
     @staticmethod
     def compile(arrays: Arrays) -> Arrays:
-        return flatten("term_locality", term_locality(gather(Rows, "postings", arrays), arrays["examples.points"]))
+        starts, examples, weights = gather(Rows, "postings", arrays)
+        if not arrays["is_distinct"].all():
+            kept = np.flatnonzero(arrays["is_distinct"][examples])
+            starts, examples, weights = np.searchsorted(kept, starts), examples[kept], weights[kept]
+        return flatten("term_locality", term_locality(Rows(starts, examples, weights), arrays["examples.points"]))
 
     def gather(self, batch: Batch) -> Pieces | None:
         starts, terms, weights = batch.vectors
@@ -29,9 +33,8 @@ class LocalTerms(Source):
             return None
         entries = best_entries(starts, weights * self._terms.locality.take(terms), _KEPT)
         locality, tightness, examples = (column.take(terms.take(entries)) for column in self._terms)
-        weights = weights.take(entries) * batch.example_weights.take(examples)
-        return pieces_at(
-            self.knowledge.examples,
+        weights = weights.take(entries) * self.knowledge.fitted.example_weights.take(examples)
+        return batch.at_examples(
             examples,
             (entries >= 0) & (weights > 0),
             broad=weights * locality,

@@ -1,5 +1,6 @@
 """Geotagged articles, and other kinds of text made from them."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,13 @@ from geostore.files.reading import open_source
 from geostore.gazetteer.gazetteer import built_in
 from geostore.gazetteer.records import COUNTRY
 from geostore.grids.sphere import EARTH_KM, lat_lon, unit_vectors
-from geostore.mentions.matching import EVERY_NAME, find_mentions
+from geostore.mentions.tagging import tag
 from geostore.text.tokens import CAPITAL, Tokens, tokenise
-from tools.reports import city, namesake, report
+from tools.starter.reports import report
+from tools.starter.stories import story
+from tools.starter.towns import usual_town
+
+FARTHEST_TOWN_KM = 40
 
 
 class Articles(NamedTuple):
@@ -33,15 +38,19 @@ class Style(NamedTuple):
     passages: float = 0.0  # a few sentences without the title and the lead
     notes: float = 0.0  # the lead sentence with one or two of its place names left
     lower_case: float = 0.0
-    reports: float = 0.0  # see `tools.reports`
-    namesakes: float = 0.0  # the share of those reports that move to a town with a better known namesake
-    cities: float = 0.0  # and of the rest, to a large town
+    reports: float = 0.0  # see `reports`
+    stories: float = 0.0  # see `stories`
+    moved: float = 0.0  # the share of those two that move to a town that people write about
 
 
-def read_articles(path: str) -> Articles:
+def joined_articles(several: list[Articles]) -> Articles:
+    return Articles(*map(np.concatenate, zip(*several, strict=True)))
+
+
+def read_articles(path: Path) -> Articles:
     with open_source(path, ReadOptions()) as source:
         rows = [row for batch in source.batches() for row in batch if row.lat is not None]
-    texts = np.array([f"{row.title}\n{row.text}" for row in rows], object)
+    texts = np.array([f"{row.title}\n{row.text}".strip() for row in rows], object)
     return Articles(texts, np.array([row.lat for row in rows]), np.array([row.lon for row in rows]))
 
 
@@ -53,20 +62,23 @@ def balanced_order(articles: Articles, rng: np.random.Generator) -> np.ndarray:
 
 def restyle(articles: Articles, style: Style, rng: np.random.Generator) -> Articles:
     texts, points = articles.texts.copy(), articles.points
+    nearest, town_km = built_in().borders.nearest_towns(points)
     for i, text in enumerate(texts):
-        sentences = text.replace(".\n", ". ").split(". ")
-        if rng.random() < style.reports:
-            moved = rng.random() < style.namesakes
-            points[i] = namesake(rng) if moved else city(rng) if rng.random() < style.cities else points[i]
-            filler = _without_capitals(". ".join(sentences[rng.integers(len(sentences)) :][:3]))
-            text = report(filler, points[i], moved, rng)
+        sentences, made_up = text.replace(".\n", ". ").split(". "), rng.random()
+        if made_up < style.reports + style.stories:
+            town = usual_town(rng) if rng.random() < style.moved or town_km[i] > FARTHEST_TOWN_KM else int(nearest[i])
+            if made_up < style.reports:
+                filler = _without_capitals(". ".join(sentences[rng.integers(len(sentences)) :][:3]))
+                text, points[i] = report(filler, town, rng)
+            else:
+                text, points[i] = story(town, rng)
         elif rng.random() < style.notes:
             text = _note(sentences[0].partition("\n")[2], rng)
         elif rng.random() < style.passages and len(sentences) > 2:
             first = rng.integers(1, len(sentences) - 1)
             text = ". ".join(sentences[first : first + rng.integers(2, 9)])
         if rng.random() < style.lower_case:
-            text = text.capitalize() if rng.random() < 0.1 else text.lower()
+            text = (text.capitalize, text.upper, text.lower)[np.searchsorted([0.1, 0.3], rng.random())]()
         texts[i] = text
     return Articles(texts, *lat_lon(points))
 
@@ -89,9 +101,9 @@ def echo(articles: Articles, rng: np.random.Generator) -> Articles:
 
 def _note(sentence: str, rng: np.random.Generator) -> str:
     tokens = tokenise([sentence.partition(" is ")[2] or sentence.partition(" ist ")[2] or sentence])
-    mentions = find_mentions(tokens, built_in().names, EVERY_NAME)
-    dropped = rng.permutation(len(mentions.names))[rng.integers(1, 3) :]
-    return _cut(tokens, mentions.first[dropped], mentions.last[dropped])
+    spans = tag(tokens, built_in())
+    dropped = rng.permutation(np.flatnonzero(spans.place > 0.5))[rng.integers(1, 3) :]
+    return _cut(tokens, spans.first[dropped], spans.last[dropped])
 
 
 def _without_capitals(text: str) -> str:

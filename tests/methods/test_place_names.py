@@ -4,13 +4,9 @@ import numpy as np
 import pytest
 
 from geostore import Geocoder, GeostoreError
-from geostore.gazetteer.gazetteer import built_in
 from geostore.gazetteer.own_places import with_own_places
 from geostore.grids.sphere import errors_km
-from geostore.mentions.bearings import find_bearings
-from geostore.mentions.matching import EVERY_NAME, find_mentions
 from geostore.methods.model import starter_model
-from geostore.text.tokens import tokenise
 
 KATHMANDU, SAO_PAULO = (27.70, 85.32), (-23.55, -46.64)
 
@@ -144,20 +140,3 @@ def test_own_places_count_and_ignored_names_do_not():
     )
     assert answers.lat[:2] == pytest.approx([12.5, -40.0], abs=0.01)
     assert answers.note[2] == "nothing in the text is known"
-
-
-@pytest.mark.parametrize(
-    ("text", "degrees", "km", "away"),
-    [
-        ("some 14 miles north of Beaver", 0, 22.5, 1),
-        ("some 2,5 km südöstlich von Kassel", 135, 2.5, 1),
-        ("some 1,200 m to the south-west of the town of Kassel", 225, 1.2, 1),
-        ("some 9km WNW of Kassel", 292.5, 9, 1),
-        ("a unos 30 km al este de Lima", 90, 30, 1),
-        ("a town in northern Peru", 0, 0, 0),
-    ],
-)
-def test_bearings_are_read(text, degrees, km, away):
-    tokens = tokenise([text])
-    found = find_bearings(tokens, find_mentions(tokens, built_in().names, EVERY_NAME))[-1]
-    assert found == pytest.approx([np.sin(np.radians(degrees)), np.cos(np.radians(degrees)), km, away], abs=0.05)

@@ -8,7 +8,7 @@ from geostore.methods.ranked.sources.term_priors import FEWEST_ARTICLES, TermTab
 from geostore.text.hashing import Numbering
 from geostore.text.terms import count_salient
 from geostore.text.tokens import CAPITAL, tokenise
-from tools.articles import Articles
+from tools.starter.articles import Articles
 
 SAMPLE = 40  # articles looked at for one term
 REACH_KM = 700.0

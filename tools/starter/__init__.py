@@ -1,0 +1,1 @@
+"""Rebuilds the starter; see `__main__`."""
