@@ -2,10 +2,9 @@
 
     python -m tools.starter --wikipedia ENGLISH GERMAN --events FILE... --marked FOLDER
 
-Wikipedia's articles and the events are in any format that `geostore add` reads.
-The folder has texts with their names marked, as for the tagger.
- The starter must serve collections of every size and kind, so it is fitted on many made-up ones: with
-none to tens of thousands of examples, of the world or of one region, of articles, news, records or short notes.
+Wikipedia's articles and the events are in any format that `geostore add` reads. The folder has texts with their names
+marked, as for the tagger. The starter must serve collections of every size and kind, so it is fitted on many made-up
+ones: with none to tens of thousands of examples, of the world or of one region, of articles, news, records or notes.
 """
 
 import argparse
