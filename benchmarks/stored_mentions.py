@@ -8,6 +8,7 @@ The folder `mentions/` lies beside CORPORA.
 import argparse
 import statistics
 import time
+from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -34,9 +35,12 @@ def measure_engine(texts: list[str]) -> tuple[float, float]:
 
 def measure_queue(client: Client, name: str, file: Path, mentions: bool) -> tuple[float, list[str]]:
     client.connection.execute("CHECKPOINT")
-    [load] = client.add(file, collection=name, mentions=mentions)  # the workers see the documents when this commits
-    with Usage() as usage:
-        seconds, _ = timed(client.wait, name)
+    with ExitStack() as measuring:
+        with client.connection.transaction():  # the workers see the documents when this commits
+            [load] = client.add(file, collection=name, mentions=mentions)
+            usage, started = measuring.enter_context(Usage()), time.perf_counter()
+        client.wait(name)
+        seconds = time.perf_counter() - started
     assert not client.failures(name)
     return load.added / seconds, [f"{used / load.added * 1e6:.0f}" for used in usage.cpu_s.values()]
 

@@ -149,6 +149,15 @@ def test_own_places_and_ignored_names_count_at_once(idle, work):
     assert idle.places.unknown("c") == [] and list(idle.results("c")) == before
 
 
+def test_a_new_pack_counts_without_anyone_asking(idle, work, write_csv):
+    idle.enqueue("c", "1", UNKNOWN, mentions=True)
+    work()
+    idle.gazetteer.add(write_csv("quays.csv", "name,lat,lon,population", "Marlbeck Quay,50.35,-4.14,9000"))
+    upkeep.Checker().step(idle.connection)
+    work()
+    assert named(idle) == {"1": ["Marlbeck Quay", "Bordeaux"]}
+
+
 def test_a_refresh_takes_over_a_document_that_waits_for_its_mentions(idle, work):
     idle.enqueue("c", "1", "A night in Marlbeck Quay", mentions=True)
     work()
