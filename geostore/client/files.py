@@ -102,6 +102,8 @@ class FileMethods:
         from geostore.jobs.loading import intake
 
         checks.confinement(max_radius_km, within)
+        if not isinstance(mentions, bool):
+            raise InputError("`mentions` is True or False here: `write_mentions` then writes them to a file.")
         settings_for(None, method, preset, settings)  # a mistake shows before the load
         training_sources = train if isinstance(train, list | tuple) else [train]
         terms = queue.Terms(max_radius_km=max_radius_km, within=within)

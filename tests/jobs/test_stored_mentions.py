@@ -193,6 +193,8 @@ def test_a_watched_row_is_read_within_its_own_area(idle, work):
 
 def test_every_output_format_has_the_same_mentions(idle, work, tmp_path):
     idle.enqueue_many("c", {"007": UNKNOWN, "8": NAIROBI}, mentions=True)
+    with pytest.raises(InputError, match="write_mentions"):
+        idle.geocode([{"text": LISBON}], mentions=tmp_path / "places.csv")
     assert idle.export_mentions("c", tmp_path / "none.gpkg", wait=False) == 0
     work()
     expected = list(idle.mentions("c"))

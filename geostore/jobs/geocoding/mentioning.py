@@ -57,7 +57,8 @@ class FoundMentions:
 
     def store(self, connection: Connection, keys: set[int]) -> None:
         """The mentions of these documents only. The others have been edited or removed meanwhile."""
-        spans, used = [], set()
+        spans: list[tuple] = []
+        used: set[Any] = set()
         for part in self._parts:
             is_kept = list(map(keys.__contains__, part["key"]))
             spans += compress(zip(*map(part.__getitem__, writing.SPAN_TYPES), strict=True), is_kept)
