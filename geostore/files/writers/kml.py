@@ -44,9 +44,7 @@ def _label_column(names: list[str]) -> int | None:
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
-def _placemark(
-    layer: str, names: list[str], row: Sequence[Any], label: int | None, lat: float | None, lon: float
-) -> str:
+def _placemark(layer: str, names: list[str], row: Sequence[Any], label: int | None, lat: int, lon: int) -> str:
     data = "".join(
         f'<SimpleData name="{name}">{_escaped(cell)}</SimpleData>'
         for name, cell in zip(names, row, strict=True)
