@@ -17,7 +17,8 @@ from geostore.mentions.resolution.resolver import RESOLVER_PATH
 from geostore.mentions.tagging.tagger import TAGGER_PATH
 from tools.mentions import addresses, corpora, endings
 from tools.mentions.lexicon import general_knowledge
-from tools.mentions.resolver import article_cases, fit_resolver, marked_cases
+from tools.mentions.resolver import article_cases, bare_cases, fit_resolver, marked_cases
+from tools.mentions.restyling import restyled
 from tools.mentions.tagger import describe_folds, fit_tagger
 
 ADDRESSES = 12_000
@@ -35,16 +36,15 @@ def build(folder: Path) -> None:
     rules = endings.learn_rules(listed, list(endings.guessed_pairs(documents, gazetteer)))
 
     documents = corpora.balanced(documents, rng)
-    documents += [*corpora.restyled(documents, rng), *addresses.made_up(gazetteer, ADDRESSES, rng)]
+    documents += [*restyled(documents, rng), *addresses.made_up(gazetteer, ADDRESSES, rng)]
     folds, lexicon = describe_folds(documents, words, rules, gazetteer)
     tagger, held_out = fit_tagger(folds, lexicon, rules, rng)
     parts = flatten("rules", rules) | flatten("span", tagger.span_model) | flatten("text", tagger.text_model)
     TAGGER_PATH.write_bytes(pack({"lexicon": lexicon} | parts))
 
     cases = [marked_cases(fold, probabilities, gazetteer) for fold, probabilities in zip(folds, held_out, strict=True)]
-    chooser, judge = fit_resolver(
-        cases, article_cases(articles[::EVERY_NTH_ARTICLE], tagger, gazetteer), gazetteer, rng
-    )
+    cases += [article_cases(articles[::EVERY_NTH_ARTICLE], tagger, gazetteer), bare_cases(gazetteer, tagger, rng)]
+    chooser, judge = fit_resolver(cases, gazetteer, rng)
     RESOLVER_PATH.write_bytes(pack(flatten("chooser", chooser) | flatten("judge", judge)))
 
 

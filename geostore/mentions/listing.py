@@ -17,8 +17,8 @@ from geostore.text.tokens import Tokens
 
 FORMS = ("name", "adjective", "coordinates")
 
-_LIKELY, _LIKELY_UNKNOWN = 0.42, 0.55  # how probably a span must be a place; a name without a point must be surer
-_WORTH_A_POINT = 0.2  # and how probably the chosen one, if it is a place
+_LIKELY, _LIKELY_UNKNOWN = 0.42, 0.7  # how probably a span must be a place; a name without a point must be surer
+_WORTH_A_POINT = 0.1  # and how probably the chosen one, if it is a place
 _LEAST_RADIUS_KM = 1.0
 
 

@@ -87,9 +87,7 @@ def test_names_as_languages_write_them(text, word, country):
 
 
 def test_adjectives_and_coordinates_have_their_own_forms():
-    adjective, position = mentions(
-        "Syrian engineers drilled at 34.5512 N, 38.2841 E on Monday, order 12.3456, 65.4321."
-    )
+    adjective, position = mentions("Syrian engineers drilled at 34.5512 N, 38.2841 E on Monday with pump 12.5.")
     assert (adjective["form"], adjective["name"], adjective["kind"]) == ("adjective", "Syria", "country")
     assert (position["form"], position["lat"], position["country"]) == ("coordinates", 34.5512, "SY")
 

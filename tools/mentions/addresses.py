@@ -11,7 +11,8 @@ from faker import Faker
 from geostore.gazetteer.gazetteer import Gazetteer
 from geostore.gazetteer.records import COUNTRY, COUNTY, REGION, TOWN
 from geostore.gazetteer.spellings import PRESS_ABBREVIATIONS
-from tools.mentions.corpora import FOLDS, PERSON, PLACE, Document, Mark, as_headline
+from tools.mentions.corpora import FOLDS, PERSON, PLACE, Document, Mark
+from tools.mentions.restyling import RESPELLING, as_headline
 
 CORPUS = "addresses"
 
@@ -24,11 +25,31 @@ _PLACES = (
     *("{town}, {region}", "{town}, {region}", "{town}, {country}", "{town} {country}", "{town} {region}"),
     *("{town}, {region}, {country}", "{town}, {county}, {region}", "{town} ({country})", "{country}: {region}, {town}"),
     *("{town}, {code}", "{town} {code}", "{town}, {code} {zip}", "{town},{code}", "{town}, {code}, {country}"),
-    *("{city}", "{city}", "{city}", "{region}", "{country}", "{city} and {other}", "{city} to {other}"),
+    *(
+        "{city}",
+        "{city}",
+        "{city}",
+        "{region}",
+        "{country}",
+        "{city} and {other}",
+        "{city} to {other}",
+        "#{city}",
+        "{unlisted}, {region}",
+        "{unlisted} {unit}",
+        "the {unit} of {unlisted}",
+    ),
 )
 _CLOSINGS = (*("",) * 6, ".", ", {noun}", " ({noun})", " {zip}", "; {noun}", ", {few} mi {side}")
-_PLACELESS = ("{person}", "{person} and {colleague}", "By {person}", "Dr. {person}", "{person}, {noun}", "{noun}")
-_KINDS = dict.fromkeys(("town", "city", "other", "county", "region", "country", "code", "street"), PLACE)
+_PLACELESS = (
+    "{person}",
+    "{person} and {colleague}",
+    "By {person}",
+    "Dr. {person}",
+    "{person} won the {noun}",
+    "{person}, {noun}",
+    "{noun}",
+)
+_KINDS = dict.fromkeys(("town", "city", "other", "county", "region", "country", "code", "street", "unlisted"), PLACE)
 _KINDS |= dict.fromkeys(("person", "colleague"), PERSON)
 _CITY = 5.0  # prominence
 
@@ -47,6 +68,11 @@ def made_up(gazetteer: Gazetteer, count: int, rng: np.random.Generator) -> Itera
         parts["code"] = rng.choice(codes.get((parts["country"], parts["region"]), [""]))
         parts["country"] = english.get(parts["country"]) if row % 9 or parts["country"] != "US" else "US"
         parts |= {"person": f"{fake.first_name()} {fake.last_name()}", "colleague": fake.name()}
+        if row % 5 == 0:  # many people share a name with a town
+            parts["person"] = (
+                f"{parts['city']} {fake.last_name()}" if row % 2 else f"{fake.first_name()} {parts['town']}"
+            )
+        parts |= {"unlisted": parts["town"].translate(RESPELLING), "unit": rng.choice(["village", "town", "district"])}
         parts |= {"street": f"{fake.last_name()} {rng.choice(['St', 'Street', 'Road', 'Ave', 'Court', 'Lane', 'Rd'])}"}
         parts |= {"noun": fake.word(part_of_speech="noun"), "side": rng.choice(["N", "S", "E", "W", "NE", "SW", "SSE"])}
         parts |= {"number": rng.integers(1, 999), "few": rng.integers(1, 30), "zip": rng.integers(1000, 99999)}

@@ -1,9 +1,7 @@
-"""Folders of annotated texts in, documents with marked names out, also as people would type them less carefully."""
+"""Folders of annotated texts in, documents with marked names out."""
 
 import gzip
-import re
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlparse
@@ -90,48 +88,6 @@ def balanced(documents: list[Document], rng: np.random.Generator) -> list[Docume
     for document in documents:
         sizes[document.corpus] = sizes.get(document.corpus, 0) + len(document.text)
     return [document for document in documents if rng.random() * sizes[document.corpus] < 2 * _MOST_CHARACTERS]
-
-
-def restyled(documents: list[Document], rng: np.random.Generator) -> Iterator[Document]:
-    """Short pieces of the documents: as they are, in small letters, in capitals, as headlines and with hashtags."""
-    for document in documents:
-        share = 3 if document.corpus in NEWS else 1 if document.language == language_number("en") else 0.25
-        for _ in range(rng.poisson(share * (len(document.text) / 600 + len(document.marks) / 6))):
-            piece = _piece(document, rng)
-            style = (str, str, str.lower, str.lower, str.upper, as_headline, _with_small_places)[rng.integers(7)]
-            text = style(piece) if style is _with_small_places else style(piece.text)
-            if len(text) == len(piece.text):
-                yield piece._replace(text=text, original=False)
-
-
-def _piece(document: Document, rng: np.random.Generator) -> Document:
-    """Some words around a mark or anywhere. It cuts no mark, and stays within a sentence more often than not."""
-    text, marks = document.text, document.marks
-    around = marks[rng.integers(len(marks))] if marks and rng.random() < 0.6 else None
-    start, end = (around.start, around.end) if around else (int(rng.integers(len(text))),) * 2
-    reach = rng.choice([0, 12, 40, 100], 2, p=[0.15, 0.2, 0.35, 0.3])
-    opening = text.rfind(". ", 0, start) + 1
-    start = max(text.rfind(" ", 0, max(start - reach[0], 0)), opening if rng.random() < 0.8 else 0)
-    closing = text.find(" ", end + reach[1])
-    end = len(text) if closing < 0 else closing
-    inside = [mark for mark in marks if mark.end > start and mark.start < end]
-    start, end = min([start, *(mark.start for mark in inside)]), max([end, *(mark.end for mark in inside)])
-    moved = [mark._replace(start=mark.start - start, end=mark.end - start) for mark in inside]
-    piece = re.sub(r"\w", lambda letter: letter[0].upper(), text[start:end], count=1)
-    return document._replace(text=piece if len(piece) == end - start else text[start:end], marks=moved)
-
-
-def as_headline(text: str) -> str:
-    return re.sub(r"(?<![\w'’])\w", lambda letter: letter[0].upper(), text)
-
-
-def _with_small_places(document: Document) -> str:
-    """Places in small letters in a text that has capitals, and as hashtags where there is room."""
-    text = document.text
-    for start, end, *_ in (mark for mark in document.marks if mark.type == PLACE):
-        before = text[: start - 1] + "#" if start % 2 and text[start - 1] == " " else text[:start]
-        text = before + (text[start:end] if start % 4 == 1 else text[start:end].lower()) + text[end:]
-    return text
 
 
 def mark_tokens(documents: list[Document]) -> Marked:

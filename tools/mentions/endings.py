@@ -63,7 +63,7 @@ def learn_rules(listed: list[Pair], guessed: list[Pair]) -> inflections.Rules:
         totals[language] += count
     costs: dict[tuple[str, str], np.ndarray] = defaultdict(lambda: np.full(LANGUAGE_COUNT, np.inf, np.float32))
     for (language, ending, replacement), count in counts.items():
-        if count > 1 or totals[language] < 1000 or len(ending) >= 3:
+        if count > 1 or totals[language] < 1000 or len(ending) >= 2:
             # A long ending is seldom there by chance, however rare it is.
             cost = 0.5 * np.log10(totals[language] / count) - 0.1 * len(ending)
             row = costs[ending, replacement]

@@ -20,6 +20,8 @@ from tools.mentions.tagger import Fold, fit_correction
 
 _RIGHT_KM, _SAME_KM = 161, 30
 _MOST_CANDIDATES = 12
+_BARE_NAMES = 30_000
+_CHOOSING = Schedule(1500, 128, 0.01, 0.004)
 
 
 class Cases(NamedTuple):
@@ -48,11 +50,10 @@ def marked_cases(fold: Fold, probabilities: np.ndarray, gazetteer: Gazetteer) ->
     allowed = fold.allowed[_rows_of(fold.spans, spans)].astype(int)
     corpus, original = marked.column("corpus")[texts], marked.column("original")[texts]
     is_place, is_other = allowed & (labels.NAME | labels.ADJECTIVE) > 0, allowed & ~(labels.NAME | labels.ADJECTIVE) > 0
-    is_place |= np.isin(corpus, NEWS) & (allowed & labels.PART > 0) & np.isfinite(marks["lat"])
-    verdicts = np.column_stack([is_other, is_place, is_place, np.isfinite(marks["lat"])])
+    verdicts = np.column_stack([is_other, is_place, is_place, np.isfinite(marks["lat"]) & original])
     weights = np.where(np.isin(corpus, NEWS), np.where(original, 1, 0.15), 0.1 * np.isin(corpus, LOCATED) * original)
     features = describe_candidates(marked.tokens, spans, candidates, gazetteer)
-    return Cases(spans, candidates, features, right, verdicts, weights * is_place, np.maximum(weights, 0.04))
+    return Cases(spans, candidates, features, right, verdicts, weights * is_place * original, np.maximum(weights, 0.04))
 
 
 def _rows_of(proposed: np.ndarray, spans: Spans) -> np.ndarray:
@@ -78,10 +79,31 @@ def article_cases(articles: list[dict], tagger: Tagger, gazetteer: Gazetteer) ->
     near |= (gazetteer.areas_at(points)[texts] == meant[:, None]).any(axis=1)
     dominant = gazetteer.names.shares[candidates.rows["entry"]] > 0.6
     right = np.where(np.bincount(owners, near)[owners] > 0, near, dominant).astype(int)
-    features, nothing = describe_candidates(tokens, spans, candidates, gazetteer), np.zeros(len(spans.place))
-    return Cases(
-        spans, candidates, features, right, np.ones((len(nothing), 4), bool), 0.05 * (spans.place > 0.8), nothing
-    )
+    features = describe_candidates(tokens, spans, candidates, gazetteer)
+    weights = 0.02 * (spans.place > 0.8)
+    return Cases(spans, candidates, features, right, np.ones((len(weights), 4), bool), weights, 0 * weights)
+
+
+def bare_cases(gazetteer: Gazetteer, tagger: Tagger, rng: np.random.Generator) -> Cases:
+    """Names with nothing around them, each meaning a place drawn by prominence.
+
+    LGL was chosen for its small namesakes of famous towns, and alone it teaches that Athens is in Georgia.
+    """
+    odds = 10 ** (0.8 * gazetteer.places.prominence.astype(float).clip(0, 6.5))
+    names = gazetteer.english_names(rng.choice(len(odds), _BARE_NAMES, p=odds / odds.sum()))
+    tokens = tokenise([name or "" for name in names])
+    spans = tag(tokens, gazetteer, tagger=tagger)
+    candidates = find_candidates(tokens, spans, gazetteer)
+    owners, waits = candidates.rows["span"], rng.exponential(1 / candidates.rows["probability"])
+    shortest = np.full(len(spans.place), np.inf)
+    np.minimum.at(shortest, owners, waits)
+    features = describe_candidates(tokens, spans, candidates, gazetteer)
+    right, weights = 2 * (waits == shortest[owners]), np.full(len(shortest), 0.1)
+    drawn = np.zeros(len(shortest), int)
+    drawn[owners[right > 0]] = candidates.rows["place"][right > 0]
+    points = gazetteer.places.points
+    right = np.maximum(right, arc_km(points[candidates.rows["place"]], points[drawn[owners]]) < _SAME_KM)
+    return Cases(spans, candidates, features, right, np.ones((len(weights), 4), bool), weights, weights / 2)
 
 
 def fit_chooser(cases: list[Cases], rng: np.random.Generator) -> Network:
@@ -109,7 +131,7 @@ def fit_chooser(cases: list[Cases], rng: np.random.Generator) -> Network:
         )
 
     start = random_network(inputs.shape[-1], 16, 1, rng)
-    return fit(start, inputs, _drawn(weights, rng), slope, Schedule(1500, 128, 0.01, 0.001), rng)
+    return fit(start, inputs, _drawn(weights, rng), slope, _CHOOSING, rng)
 
 
 def fit_judge(cases: list[Cases], chooser: Network, gazetteer: Gazetteer, rng: np.random.Generator) -> Network:
@@ -126,9 +148,9 @@ def fit_judge(cases: list[Cases], chooser: Network, gazetteer: Gazetteer, rng: n
     return fit_correction(inputs, scores, allowed, _drawn(weights, rng), Schedule(2000, 512, 0.006, 0.001), rng)
 
 
-def fit_resolver(marked: list[Cases], articles: Cases, gazetteer: Gazetteer, rng: np.random.Generator) -> Resolver:
-    chooser = fit_chooser([*marked, articles], rng)
-    return Resolver(chooser, fit_judge(marked, chooser, gazetteer, rng))
+def fit_resolver(cases: list[Cases], gazetteer: Gazetteer, rng: np.random.Generator) -> Resolver:
+    chooser = fit_chooser(cases, rng)
+    return Resolver(chooser, fit_judge(cases, chooser, gazetteer, rng))
 
 
 def _drawn(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:

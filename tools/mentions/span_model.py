@@ -8,16 +8,16 @@ from geostore.compiling import kernel
 from geostore.kernels import prefetch
 from geostore.mentions.roles import ROLES
 from geostore.mentions.tagging.features import IDENTITIES
-from geostore.mentions.tagging.scoring import SpanModel
+from geostore.mentions.tagging.scoring import CHECK_SHIFT, SpanModel
 from geostore.mentions.tagging.vectors import WIDTH
 
 
 class Fitting(NamedTuple):
     vectors: int = 1 << 16
-    passes: int = 4
-    rate: float = 0.08
-    dropout: float = 0.15
-    identity_dropout: float = 0.5
+    passes: int = 5
+    rate: float = 0.04
+    dropout: float = 0.2
+    identity_dropout: float = 0.4
 
 
 def fit_span_model(
@@ -28,22 +28,24 @@ def fit_span_model(
     vectors, squares = np.zeros((fitting.vectors, WIDTH), np.float32), np.full(fitting.vectors, 0.05, np.float32)
     weights, bias = rng.normal(0, 0.3, (ROLES, WIDTH)).astype(np.float32), np.zeros(ROLES, np.float32)
     vectors += np.float32(0.005)
+    weights[:, -1] = vectors[:, -1] = 0
+    owners, slots = _share_out(features, fitting.vectors), features % np.uint32(fitting.vectors)
+    slots *= owners[slots] == features >> CHECK_SHIFT
+    dropouts = np.where(np.arange(features.shape[1]) < IDENTITIES, fitting.identity_dropout, fitting.dropout)
     for done in range(fitting.passes):
         order, rate = rng.permutation(rows), fitting.rate * (1 - done / (fitting.passes + 0.5))
-        dropouts = np.where(np.arange(features.shape[1]) < IDENTITIES, fitting.identity_dropout, fitting.dropout)
-        _one_pass(
-            features[order] % np.uint32(fitting.vectors),
-            allowed[order],
-            vectors,
-            squares,
-            weights,
-            bias,
-            rate,
-            (256 * dropouts).astype(np.int64),
-            done + 1,
-        )
+        model = vectors, squares, weights, bias
+        _one_pass(slots[order], allowed[order], *model, rate, (256 * dropouts).astype(np.int64), done + 1)
     step = np.quantile(np.abs(vectors), 0.99999) / 127
-    return SpanModel(np.rint(vectors / step).clip(-127, 127).astype(np.int8), weights * np.float32(step), bias)
+    vectors = np.rint(vectors / step).clip(-127, 127).astype(np.int8)
+    vectors[:, -1], vectors[0] = owners.view(np.int8), 0
+    return SpanModel(vectors, weights * np.float32(step), bias)
+
+
+def _share_out(features: np.ndarray, rows: int) -> np.ndarray:
+    """The check byte of the commonest feature of each row."""
+    cells = (features % np.uint32(rows) << 8 | features >> CHECK_SHIFT).ravel()
+    return np.bincount(cells, minlength=rows << 8).reshape(rows, 256).argmax(axis=1).astype(np.uint8)
 
 
 @kernel
@@ -57,7 +59,7 @@ def _one_pass(features, allowed, vectors, squares, weights, bias, rate, dropouts
             prefetch(vectors, features[ahead, f] * WIDTH), prefetch(vectors, features[ahead, f] * WIDTH + 16)
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             kept[count] = features[s, f]
-            count += np.int64(state >> np.uint64(56)) >= dropouts[f]
+            count += np.int64(state >> np.uint64(56)) >= dropouts[f] and features[s, f] > 0
         for j in range(WIDTH):
             hidden[j], back[j] = 0, 0
         for f in range(count):

@@ -42,7 +42,9 @@ def describe_folds(
         proposals = propose(marked.tokens, gazetteer.names, lexicon, rules, True)
         spans, features = proposals.spans, describe(marked.tokens, proposals, gazetteer.names, lexicon)
         repeats = np.where(np.isin(marked.column("corpus"), NEWS) & marked.column("original"), _NEWS_REPEATS, 1)
-        folds.append(Fold(marked, spans.copy(), features, allowed_roles(marked, spans), repeats[spans["text"]]))
+        folds.append(
+            Fold(marked, spans.copy(), features, allowed_roles(marked, spans, gazetteer), repeats[spans["text"]])
+        )
     return folds, build_lexicon(words, uses, numbers >= 0)
 
 

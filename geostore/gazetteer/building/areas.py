@@ -25,6 +25,7 @@ _LANGUAGES = (
     "ar fa he hi bn th zh zh_Hant ja ko"
 )
 _SOUTH_AMERICA = "AR BO BR CL CO EC FK GF GY PE PY SR UY VE"
+_EUROPEAN_UNION = "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK"
 _REGION_ENDINGS = spellings.TOWN_ENDINGS + " ns ans ians ers ese ische ischen ano ana ense"
 
 
@@ -47,13 +48,15 @@ def add_countries(
         aliases = (alias for alias in country.aliases if alias not in people + bynames.listed("people", code))
         catalogue.name(place, ALTERNATE, (alias for alias in aliases if len(alias) > 3))
         for name in (*shipped["names"].get(code, ()), *_translate(catalogue, place, code, locales)):
-            catalogue.name(place, ALTERNATE if name in cities else PRIMARY, [name])  # "Tunis" is Tunisia in Serbian
+            # "Tunis" is Tunisia in Serbian, and "Israeli" is Israel in Swahili.
+            catalogue.name(place, DERIVED if name in people else ALTERNATE if name in cities else PRIMARY, [name])
         bynames.add_abbreviations(catalogue, place, spellings.COUNTRY_ABBREVIATIONS.get(code, ()), with_periods=True)
         for continent in country.continents:
             members[continent].append(place)
     _add_former_names(catalogue)
     members["005"] = [catalogue.numbers[code] for code in _SOUTH_AMERICA.split()]
     members["003"] = [place for place in members["019"] if place not in members["005"]]
+    members["EU"] = [catalogue.numbers[code] for code in _EUROPEAN_UNION.split()]
     ids = {each["name"]: each["geonameId"] for each in sources.geonames_table("continents").values()}
     ids = shipped["geonames_ids"] | ids
     continents = {}

@@ -187,7 +187,7 @@ def _gather_support(namesakes: _Namesakes, work: _Work, first: int, last: int) -
 
 @kernel
 def _weigh(tokens: Tokens, spans: Spans, names: Names, namesakes: _Namesakes, work: _Work, found: Candidates) -> None:
-    groups, size, last = found.groups, 0, 0
+    groups, size, last = found.groups, np.int64(0), np.int64(0)
     sides = np.empty(
         (len(groups), 2), np.int64
     )  # for each span, bits for the namesakes that are qualified, and qualify

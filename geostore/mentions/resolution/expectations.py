@@ -42,7 +42,7 @@ def count_mentions(gazetteer: Gazetteer, spans: Spans, candidates: Candidates) -
 
 
 class UsualAreas(NamedTuple):
-    shares: np.ndarray  # of the collection, in each area
+    shares: np.ndarray  # of the collection in each area, squared
     abroad: float  # the lift of a country, which is mentioned from anywhere
 
     @classmethod
@@ -50,6 +50,7 @@ class UsualAreas(NamedTuple):
         """One document is left out of every area, so that no text vouches for itself."""
         shares = np.maximum(counts.round(6) - 1, 0) / (counts[NOWHERE] + _UNSEEN_DOCUMENTS)
         shares[NOWHERE] = 0
+        shares **= 2  # so an area that has only a few of the documents earns next to nothing
         fullest = shares[gazetteer.places.kinds[: len(shares)] == REGION].max()
         return cls(shares, float(np.sqrt(1 + AFFINITY[REGION] * fullest)))
 

@@ -29,7 +29,7 @@ from geostore.text.tokens import (
     Tokens,
 )
 
-FEATURES = 32
+FEATURES = 34
 IDENTITIES = 3  # the first features say which words these are, and training often hides them
 
 _SHAPE = CAPITAL | UPPER | UNCASED | UNSPACED | NUMBER | SINGLE | IN_HASHTAG | HANDLE
@@ -62,7 +62,7 @@ def _word(tokens: Tokens, traits: np.ndarray, t: int, start: int, end: int) -> i
     is_common = lx.frequency_of(traits[t]) >= 2 or traits[t] >> lx.ENGLISH_FREQUENCY & 7 >= 3
     if is_common or lx.use_of(traits[t]) % 3 == 0 < lx.use_of(traits[t]):
         return np.int64(tokens.keys[t])  # type: ignore[return-value]
-    return _ending(tokens, t, 2)
+    return _ending(tokens, t, np.int64(2))
 
 
 @part
@@ -134,8 +134,8 @@ def describe(tokens: Tokens, proposals: Proposals, names: Names, lexicon: np.nda
         opens = np.int64(tokens.flags[span.run_first] & OPENS_SENTENCE)
         joined_before = np.int64(tokens.flags[first] & JOINED)
         joined_after = np.int64(tokens.flags[last + 1] & JOINED) if last + 1 < end else 0
-        name_before, holds_it = _neighbour(tokens, names, spans, s, -1)
-        name_after, is_held = _neighbour(tokens, names, spans, s, 1)
+        name_before, holds_it = _neighbour(tokens, names, spans, s, np.int64(-1))
+        name_after, is_held = _neighbour(tokens, names, spans, s, np.int64(1))
 
         values[0] = np.int64(span.key) if listing or lx.use_of(whole) else 0
         values[1] = _word(tokens, traits, first, start, end) if size else 0
@@ -154,19 +154,23 @@ def describe(tokens: Tokens, proposals: Proposals, names: Names, lexicon: np.nda
         values[14] = _sort_of_word(tokens, traits, first - 1, start, end) << 6 | joined_before
         values[15] = _sort_of_word(tokens, traits, last + 1, start, end) << 6 | joined_after
         values[16], values[17] = before, after
-        values[18], values[19] = _ending(tokens, last, 2) << 5 | language, _ending(tokens, last, 4)
+        values[18], values[19] = _ending(tokens, last, np.int64(2)) << 5 | language, _ending(tokens, last, np.int64(4))
         values[20] = (language << 4 | case) << 1 | (listing > 0)
         values[21] = _word(tokens, traits, span.run_first if ahead else span.run_first - 1, start, end) * (ahead > 0)
         values[22] = _word(tokens, traits, span.run_last, start, end) * (behind > 0)
         values[23] = name_before << 13 | tokens.flags[first] & ~_SHAPE & 255
         values[24] = name_after << 21 | after * (after >> 9 == ord(","))
         values[25] = span.rule
-        values[26] = _ending(tokens, last, 3)
+        values[26] = _ending(tokens, last, np.int64(3))
         values[27] = min(tokens.spans[last, 1] - tokens.spans[first, 0], 12) << 12 | shape
         values[28] = (((listing - 1) >> 4) << 5 | language) << 2 | (ahead > 0) << 1 | (behind > 0)
         values[29] = (min(first - start, 2) << 2 | min(end - 1 - last, 2)) << 3 | min((end - start) // 4, 4)
         values[30] = (name_after >> 4 << 1 | joined_after >> 5) * is_held
         values[31] = ((listing - 1) >> 4 << 4 | (case & CAPITAL) << 1 | joined_before >> 5) * holds_it
+        values[32] = (
+            _both(previous, (listing > 0) << 1 | (ahead > 0)) if language != lx.ENGLISH else _both(previous, values[12])
+        )
+        values[33] = (listing - 1 & 15) << 2 | (span.rule > 0) << 1 | (lx.use_of(whole) > 0) if listing else -1
         for f in range(FEATURES):
             rows[s, f] = np.uint64(_both(values[f], f)) >> np.uint64(32)
     return rows

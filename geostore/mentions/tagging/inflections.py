@@ -14,7 +14,7 @@ from geostore.text.hashing import extend, find
 from geostore.text.tokens import Tokens, decode
 
 LONGEST_ENDING, LONGEST_REPLACEMENT, SHORTEST_STEM = 6, 3, 3
-MOST_LETTERS, MOST_FORMS = 40, 24
+MOST_LETTERS, MOST_FORMS = 40, 32
 PREFIXED = 1000  # the number of the rule that takes one letter off the front; two letters have the next
 
 _CONJUNCTIONS = tuple(map(ord, "وفוש"))  # and, so, and, that

@@ -20,6 +20,7 @@ _LONGEST_ABBREVIATION = 5  # bytes
 _INSIDE_NAMES = (ord("("), ord("/"))  # as in "Frankfurt (Oder)"
 _FORM_COSTS = np.array([0.0, 0.8, 1.7, 0.0])
 _INFLECTION_COST = 1.2  # an inflected name must be this much more prominent than one that is written as it stands
+_INFLECTION_COST_IN_NO_LANGUAGE = 3.0  # a text that shows no language, such as an address, seldom inflects
 
 
 class Match(NamedTuple):
@@ -123,7 +124,8 @@ def match_inflected(
     tokens: Tokens, names: index.Names, t: int, end: int, language: int, written: Match, inflecting: Inflecting
 ) -> Match:
     """The longest and then the most prominent name, with any of its words inflected, if that betters `written`."""
-    best, merit = written, _merit(written.entry) + _INFLECTION_COST if written.entry >= 0 else 0.0
+    cost = _INFLECTION_COST if language else _INFLECTION_COST_IN_NO_LANGUAGE
+    best, merit = written, _merit(written.entry) + cost if written.entry >= 0 else 0.0
     forms, beginnings, begun = inflecting.forms, inflecting.beginnings, 1
     for last in range(t, end):
         if not begun or (last > t and not _is_joined(tokens, last)):

@@ -52,7 +52,7 @@ def propose(tokens: Tokens, names: index.Names, lexicon: np.ndarray, rules: Rule
     openers = np.empty(len(traits) + 1, np.int32)
     openers = openers[: _find_openers(tokens, traits, names.small_word_bits, openers)]
     spans = np.empty(3 * len(openers), PROPOSAL)
-    count = _propose(tokens, traits, languages, openers, names, lexicon, inflecting, unknown, spans)
+    count = _propose(tokens, traits, languages, openers, names, lexicon if unknown else None, inflecting, spans)
     return Proposals(spans[:count], traits, languages)
 
 
@@ -69,7 +69,7 @@ def _find_openers(tokens: Tokens, traits: np.ndarray, small_word_bits: np.ndarra
 
 
 @part
-def _is_worth_judging(tokens: Tokens, traits: int, t: int, end: int, match: n.Match) -> bool:
+def _is_worth_judging(tokens: Tokens, traits: int, t: int, end: int, language: int, match: n.Match) -> bool:
     if match.entry < 0:
         return False
     flags, (_, kind, form, prominence) = tokens.flags[t], n.profile_of(match.entry)
@@ -77,12 +77,16 @@ def _is_worth_judging(tokens: Tokens, traits: int, t: int, end: int, match: n.Ma
         return match.last > t or flags & (CAPITAL | UNCASED | NUMBER | IN_HASHTAG) > 0
     if not flags & (CAPITAL | UNCASED | IN_HASHTAG) and lx.case_of(traits) != 5:
         is_adjective = match.entry >> index.PROFILE_SHIFT & index.ADJECTIVE > 0
-        return is_adjective or (kind == LANDFORM and tokens.flags[match.last] & CAPITAL > 0)
+        return (is_adjective and language != lx.ENGLISH) or (
+            kind == LANDFORM and tokens.flags[match.last] & CAPITAL > 0
+        )
     if match.last > t or form == index.ABBREVIATED or flags & (CAPITAL | OPENS_SENTENCE) == CAPITAL:
         return True
     before_comma = t + 1 < end and tokens.flags[t + 1] & AFTER_COMMA > 0
     is_function_word = lx.frequency_of(traits) == 3 and lx.case_of(traits) == 1
-    return not lx.is_ordinary(traits) or (not is_function_word and (before_comma or prominence >= _FAMOUS))
+    is_foreign_adjective = form == index.DERIVED and language == lx.ENGLISH  # the English ones have capitals
+    is_unlikely = is_function_word or is_foreign_adjective or not (before_comma or prominence >= _FAMOUS)
+    return not (lx.is_ordinary(traits) and is_unlikely)
 
 
 @part
@@ -108,12 +112,12 @@ def _propose(
     languages: np.ndarray,
     openers: np.ndarray,
     names: index.Names,
-    lexicon: np.ndarray,
+    lexicon: np.ndarray | None,
     inflecting: n.Inflecting,
-    unknown: bool,
     spans: np.ndarray,
 ) -> int:
-    count, text, run_first, run_last, name_first = 0, 0, -1, -1, -1
+    """Without the lexicon, the search for unknown names is left out, and is not compiled."""
+    count, text, run_first, run_last, name_first = np.int64(0), np.int64(0), np.int64(-1), np.int64(-1), -1
     notable_until, named_until, unknown_until = -2, -2, -2  # the last tokens of the spans so far
     for i in range(len(openers)):
         t, ahead = np.int64(openers[i]), openers[min(i + 12, len(openers) - 1)]
@@ -122,7 +126,7 @@ def _propose(
             expect(names.table, join(tokens.keys[ahead], tokens.keys[ahead + 1]))
         while t >= tokens.starts[text + 1]:
             text, notable_until = text + 1, -2
-        end, flags = tokens.starts[text + 1], tokens.flags[t]
+        end, flags, language = tokens.starts[text + 1], tokens.flags[t], languages[text]
         if t > run_last:
             run_first, run_last = t, runs.end_of_run(tokens, traits, t, end) if flags & CAPITAL else t
             name_first = t + runs.is_capital_by_position(tokens, traits, t)
@@ -131,26 +135,27 @@ def _propose(
         if longest.last <= t and notable_until < t:
             abbreviation = n.match_abbreviation(tokens, traits[t], names, t, end, notable_until == t - 1)
             notable = abbreviation if abbreviation.entry >= 0 and not n.is_own(notable.entry) else notable
-        if notable_until < t and _may_be_inflected(tokens, traits[t], t, languages[text]):
-            notable = n.match_inflected(tokens, names, t, end, languages[text], notable, inflecting)
-        if notable.last > notable_until and _is_worth_judging(tokens, traits[t], t, end, notable):
+        if notable_until < t and _may_be_inflected(tokens, traits[t], t, language):
+            notable = n.match_inflected(tokens, names, t, end, language, notable, inflecting)
+        if notable.last > notable_until and _is_worth_judging(tokens, traits[t], t, end, language, notable):
             count, notable_until = _add(spans, count, text, t, notable, run_first, run_last), notable.last
         # An obscure name hides no notable one inside it, and must look like a name.
         looks_named = flags & (CAPITAL | UNSPACED) > 0 or not traits[t] or longest.last > t + 1
         is_new = longest.last > max(notable_until, named_until)
-        if is_new and looks_named and _is_worth_judging(tokens, traits[t], t, end, longest):
+        if is_new and looks_named and _is_worth_judging(tokens, traits[t], t, end, language, longest):
             count, named_until = _add(spans, count, text, t, longest, run_first, run_last), longest.last
         named_until = max(named_until, notable_until)
 
-        if not unknown or t <= unknown_until:
-            continue
-        if flags & CAPITAL:
-            last = runs.end_of_capitalised(tokens, traits, t, run_last, end) if t == name_first else t - 1
-        else:
-            last = runs.end_of_caseless(tokens, traits, lexicon, t, end)
-        if last >= t and last > named_until and not (last == t and flags & SINGLE):
-            key = tokens.keys[t]
-            for following in range(t + 1, last + 1):
-                key = join(key, tokens.keys[following])
-            count, unknown_until = _add(spans, count, text, t, n.Match(-1, key, last, 0), t, last), last
+        if lexicon is not None:
+            if t <= unknown_until or (flags & CAPITAL and t != name_first):
+                continue
+            if flags & CAPITAL:
+                last = runs.end_of_capitalised(tokens, traits, t, run_last, end)
+            else:
+                last = runs.end_of_caseless(tokens, traits, lexicon, t, end)
+            if last >= t and last > named_until and not (last == t and flags & SINGLE):
+                key = tokens.keys[t]
+                for following in range(t + 1, last + 1):
+                    key = join(key, tokens.keys[following])
+                count, unknown_until = _add(spans, count, text, t, n.Match(-1, key, last, 0), t, last), last
     return count

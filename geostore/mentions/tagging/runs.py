@@ -37,9 +37,14 @@ def is_capital_by_position(tokens: Tokens, traits: np.ndarray, t: int) -> bool:
 
 @part
 def end_of_capitalised(tokens: Tokens, traits: np.ndarray, t: int, run_last: int, end: int) -> int:
-    """A run that opens with a word such as "Gulf" or "Parque" goes on over "of" or "de la" to the next run."""
+    """A run that opens with a word such as "Gulf" or "Parque" goes on over "of" or "de la" to the next run.
+
+    "Highway" takes its number.
+    """
     if not (lx.mostly_names(traits[t], lx.PLACE) and lx.case_of(traits[t]) <= 3):
         return run_last
+    if run_last == t < end - 1 and tokens.flags[t + 1] & (JOINED | NUMBER) == JOINED | NUMBER:
+        return t + 1
     for link in range(run_last + 1, min(run_last + 4, end)):
         if not tokens.flags[link] & JOINED:
             break

@@ -13,6 +13,8 @@ from geostore.network import Network, apply, as_inputs, input_record
 from geostore.text.hashing import empty_table, number_keys
 from geostore.text.tokens import Tokens
 
+CHECK_SHIFT = 24
+
 ECHOES = input_record(
     "alone notable repeats lone_repeats sure_place elsewhere_place elsewhere_person elsewhere_organisation",
     "full_names full_name_person full_name_place full_name_organisation",
@@ -22,9 +24,13 @@ _COUNT, _LONE, _SURE, _PLACE, _PERSON, _ORGANISATION = range(6)
 
 
 class SpanModel(NamedTuple):
-    """A span's features' vectors are summed and rectified, and a linear layer scores each role."""
+    """A span's features' vectors are summed and rectified, and a linear layer scores each role.
 
-    vectors: np.ndarray  # int8, as many as a power of two
+    A feature's low bits choose its row, and the row's last byte has the high bits of the one feature that owns it.
+    Any other feature gets row 0, which is zeros, so that a word never seen in training adds no noise.
+    """
+
+    vectors: np.ndarray  # int8, as many rows as a power of two
     weights: np.ndarray  # roles by WIDTH
     bias: np.ndarray
 
@@ -40,7 +46,10 @@ def score_locally(features: np.ndarray, model: SpanModel) -> np.ndarray:
         ahead = min(s + 3, len(features) - 1)
         for f in range(features.shape[1]):
             prefetch(model.vectors, (features[ahead, f] & mask) * WIDTH)
-            add_row(sums, model.vectors, features[s, f] & mask)
+            row = np.int64(features[s, f] & mask)
+            add_row(
+                sums, model.vectors, row * (model.vectors[row, WIDTH - 1] == np.int8(features[s, f] >> CHECK_SHIFT))
+            )
         for role in range(roles.ROLES):
             scores[s, role] = model.bias[role] + rectified_dot(sums, model.weights, role)
     return scores
