@@ -11,7 +11,7 @@ def command(as_json: bool) -> None:
 
     It starts the embedded servers if they are in use and stopped. The exit status is 1 if a check fails.
     """
-    from geostore.client.diagnosis import diagnose
+    from geostore.client.servers.diagnosis import diagnose
 
     findings = []
     for finding in diagnose():

@@ -37,7 +37,7 @@ def command(
     rejected.
     """
     from geostore.cli._client import open_client
-    from geostore.client.turns import Turn
+    from geostore.client.servers.turns import Turn
     from geostore.files.writing import check_output
 
     if no_wait and output:

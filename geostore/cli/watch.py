@@ -43,7 +43,7 @@ def command(
     followed until `geostore unwatch`. The collection is named after the table unless -c names one.
     """
     from geostore.cli._client import open_client
-    from geostore.client.watching import watch
+    from geostore.client.documents.watching import watch
     from geostore.store.documents import watches
 
     client = open_client()

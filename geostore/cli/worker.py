@@ -17,7 +17,7 @@ def command(processes: int | None) -> None:
     from geostore import config, embedded
 
     if config.is_embedded():
-        from geostore.client.upgrading import upgrade_embedded
+        from geostore.client.servers.upgrading import upgrade_embedded
 
         os.environ["GEOSTORE_DATABASE_URL"], os.environ["GEOSTORE_REDIS_URL"] = embedded.ensure_servers()
         upgrade_embedded()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeVar, get_args
 
 from geostore.client import checks
-from geostore.client.session import Session
+from geostore.client.servers.session import Session
 from geostore.errors import InputError
 from geostore.jobs import naming
 from geostore.store import collections

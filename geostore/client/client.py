@@ -5,16 +5,17 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from geostore.client import checks, waiting
+from geostore.client import checks
 from geostore.client.corrections import CorrectionMethods
-from geostore.client.frames import FrameMethods
+from geostore.client.documents.frames import FrameMethods
+from geostore.client.documents.jobs import Jobs
 from geostore.client.gazetteer import Gazetteer
-from geostore.client.jobs import Jobs
 from geostore.client.mentions import MentionMethods
 from geostore.client.models import Models
 from geostore.client.places import Places
 from geostore.client.reporter import Reporter
-from geostore.client.session import Session
+from geostore.client.servers import waiting
+from geostore.client.servers.session import Session
 from geostore.errors import GeostoreError, InputError
 from geostore.store import collections
 from geostore.store.documents import documents, examples

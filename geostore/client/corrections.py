@@ -3,7 +3,7 @@
 from typing import Any
 
 from geostore.client import checks
-from geostore.client.session import Session
+from geostore.client.servers.session import Session
 from geostore.errors import InputError
 from geostore.store import collections
 from geostore.store.documents import corrections

@@ -6,7 +6,7 @@ from typing import Any
 import psycopg
 
 from geostore.client import checks
-from geostore.client.session import Session
+from geostore.client.servers.session import Session
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.gazetteer.within import parse_within

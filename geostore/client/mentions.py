@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from geostore.client import checks, waiting
-from geostore.client.files import FileMethods, Geocoded
-from geostore.client.session import Session
+from geostore.client import checks
+from geostore.client.documents.files import FileMethods, Geocoded
+from geostore.client.servers import waiting
+from geostore.client.servers.session import Session
 from geostore.errors import InputError
 from geostore.store import collections
 from geostore.store.collections import Collection

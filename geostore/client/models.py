@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from geostore.client import waiting
-from geostore.client.session import Session
+from geostore.client.servers import waiting
+from geostore.client.servers.session import Session
 from geostore.errors import InputError
 from geostore.store import collections
 from geostore.store.collections import Collection

@@ -8,7 +8,7 @@ from typing import Any
 from geostore.client import checks
 from geostore.client.mentions import catch_up
 from geostore.client.reporter import Progress
-from geostore.client.session import Session
+from geostore.client.servers.session import Session
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.jobs.loading.report import Load

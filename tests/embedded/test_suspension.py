@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from geostore import config, embedded
-from geostore.client import diagnosis
+from geostore.client.servers import diagnosis
 from geostore.errors import GeostoreError
 from geostore.jobs import sweeping
 from geostore.store.queue import workers

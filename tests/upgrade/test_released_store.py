@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from geostore import Client, GeostoreError, embedded
-from geostore.client import upgrading
+from geostore.client.servers import upgrading
 from geostore.embedded.programs import client_folder
 from geostore.store.server import backups, schema
 from geostore.store.server.database import connect, value

@@ -62,7 +62,7 @@ def test_bad_documents_are_set_aside_alone_and_can_be_retried(idle, start_worker
 
 
 def test_a_full_disk_is_named_and_loses_nothing_that_was_accepted(idle, start_worker, tmp_path, monkeypatch):
-    monkeypatch.setattr("geostore.client.worker_watch._PROBLEM_PATIENCE_S", 0)
+    monkeypatch.setattr("geostore.client.servers.worker_watch._PROBLEM_PATIENCE_S", 0)
     idle.enqueue("c", "1", "A week in Lisbon")
     idle.connection.execute(FULL_DISK)
     with pytest.raises(GeostoreError, match="disk is full"):

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, model_validator
 
 from geostore.client import Client
-from geostore.client.jobs import KEPT_DAYS, IdTaken, Submitted
+from geostore.client.documents.jobs import KEPT_DAYS, IdTaken, Submitted
 from geostore.web import values
 from geostore.web.backend import backend_of, follow
 from geostore.web.encoding import FeatureCollection, GeoJson, Json, feature_page

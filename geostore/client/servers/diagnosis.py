@@ -9,7 +9,7 @@ from typing import NamedTuple
 import psycopg
 
 from geostore import config, embedded
-from geostore.client.upgrading import upgrade_embedded
+from geostore.client.servers.upgrading import upgrade_embedded
 from geostore.errors import GeostoreError
 from geostore.store.documents import watches
 from geostore.store.queue import queue, requests, workers

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from geostore.client.session import Session
+from geostore.client.servers.session import Session
 from geostore.store.documents import submissions
 from geostore.store.documents.submissions import KEPT_DAYS, IdTaken, Submitted
 from geostore.store.mentions import upkeep

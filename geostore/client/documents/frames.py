@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
-from geostore.client.files import FileMethods
+from geostore.client.documents.files import FileMethods
 from geostore.errors import GeostoreError, InputError
 from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.rows import OutputRow

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from geostore.client.session import Session
+from geostore.client.servers.session import Session
 from geostore.store import collections
 from geostore.store.collections import Collection
 from geostore.store.server.database import Connection

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from geostore.client.session import Session
+from geostore.client.servers.session import Session
 from geostore.errors import GeostoreError
 from geostore.store.models import models, trainings
 from geostore.store.queue import queue

@@ -10,8 +10,8 @@ import psycopg
 
 from geostore import config, embedded
 from geostore.client.reporter import Reporter
-from geostore.client.upgrading import upgrade_embedded
-from geostore.client.worker_watch import WorkerWatch, check_versions
+from geostore.client.servers.upgrading import upgrade_embedded
+from geostore.client.servers.worker_watch import WorkerWatch, check_versions
 from geostore.store.server import schema
 from geostore.store.server.database import Connection, connect, explain, is_outage
 from geostore.store.server.pool import Pool

@@ -6,10 +6,11 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from geostore.client import checks, waiting
+from geostore.client import checks
 from geostore.client.models import settings_for
-from geostore.client.session import Session
-from geostore.client.turns import Turn
+from geostore.client.servers import waiting
+from geostore.client.servers.session import Session
+from geostore.client.servers.turns import Turn
 from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.files.rows import OutputRow, Source
