@@ -7,9 +7,9 @@ from typing import Any
 from geostore.errors import InputError
 from geostore.files.columns import synonyms
 from geostore.files.columns.fields import Field, fields_of, sample_rows
-from geostore.files.distances import distances_km
 from geostore.files.opening.failures import explained
 from geostore.files.options import ReadOptions
+from geostore.files.positions.distances import distances_km
 from geostore.files.positions.parsing import PositionReader
 from geostore.files.reading import open_table
 from geostore.files.table import Batch, listing

@@ -7,13 +7,13 @@ from geostore.files.columns.area_columns import area_labels
 from geostore.files.columns.fields import Field
 from geostore.files.columns.markup import readable
 from geostore.files.columns.roles import column_roles
-from geostore.files.darwin_core import forget_predictions
-from geostore.files.distances import distances_km
 from geostore.files.limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT_CHARACTERS, MAX_ID_CHARACTERS
 from geostore.files.opening.failures import explained
 from geostore.files.options import ReadOptions
+from geostore.files.positions.distances import distances_km
 from geostore.files.positions.parsing import Positions, Rows
 from geostore.files.positions.plausibility import PositionCheck
+from geostore.files.round_trip.darwin_core import forget_predictions
 from geostore.files.rows import Row
 from geostore.files.table import Batch, Table
 from geostore.files.values import as_labels, is_withholding

@@ -14,7 +14,7 @@ from xopen import xopen
 
 from geostore.errors import InputError
 from geostore.files.opening.formats import extension_of, unpacked_name
-from geostore.files.round_trip import GEO_COLUMNS, geo_cells
+from geostore.files.round_trip.geo_columns import GEO_COLUMNS, geo_cells
 from geostore.files.rows import OutputRow
 from geostore.files.table import distinct_names
 from geostore.terminal import printable_lines

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from geostore.files.copies import is_copy
+from geostore.files.round_trip.copies import is_copy
 
 RONDA = (36.742347, -5.167113)
 ROWS = ["001,Vultures over the gorge at Ronda,,", "002,Nothing to go by,,", "003,The mill at Bonn,50.737431,7.098207"]

@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from geostore.files.darwin_core import TERMS, filled
 from geostore.files.options import ReadOptions
+from geostore.files.round_trip.darwin_core import TERMS, filled
 from geostore.files.rows import OutputRow
 from geostore.files.writing import write_rows
 

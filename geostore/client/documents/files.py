@@ -198,7 +198,7 @@ class FileMethods:
     def _write(
         self, path: Any, columns: list[str], batches: Iterator[list[OutputRow]], darwin_core: bool = False
     ) -> Counter[str]:
-        from geostore.files.darwin_core import filled
+        from geostore.files.round_trip.darwin_core import filled
         from geostore.files.writing import write_rows
 
         if darwin_core:

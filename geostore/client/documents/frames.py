@@ -26,7 +26,7 @@ class FrameMethods(FileMethods):
 
         `text` names the column of text, and `settings` are those of `geocode`. With no collection, nothing is kept.
         """
-        from geostore.files.round_trip import GEO_COLUMNS, geo_cells
+        from geostore.files.round_trip.geo_columns import GEO_COLUMNS, geo_cells
 
         try:
             import geopandas

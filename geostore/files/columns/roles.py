@@ -9,11 +9,11 @@ from geostore.files.columns.area_columns import AreaColumns
 from geostore.files.columns.fields import Field, field_named, fields_of, sample_rows
 from geostore.files.columns.position_columns import choose_position
 from geostore.files.columns.text_columns import TextColumns, choose_id, choose_text
-from geostore.files.darwin_core import marked_fields
 from geostore.files.options import NO_COLUMN, ReadOptions
 from geostore.files.positions.parsing import PositionReader, Rows
 from geostore.files.positions.plausibility import PositionCheck
-from geostore.files.round_trip import ReturnedAnswers, are_ours, geo_fields
+from geostore.files.round_trip.darwin_core import marked_fields
+from geostore.files.round_trip.geo_columns import ReturnedAnswers, are_ours, geo_fields
 from geostore.files.table import Table
 
 

@@ -11,10 +11,10 @@ from typing import Any
 
 from geostore.files.columns import synonyms
 from geostore.files.columns.fields import Field
-from geostore.files.copies import is_copy
 from geostore.files.positions.parsing import Positions, Rows
 from geostore.files.positions.row_systems import datum_projection
-from geostore.files.round_trip import check_code, checked_point
+from geostore.files.round_trip.copies import is_copy
+from geostore.files.round_trip.geo_columns import check_code, checked_point
 from geostore.files.rows import OutputRow
 from geostore.files.values import as_labels, is_blank, is_withholding
 

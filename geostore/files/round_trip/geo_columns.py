@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from geostore.files.columns.fields import Field
-from geostore.files.copies import LatLon, is_copy
 from geostore.files.positions.parsing import PositionReader, Positions, Rows
+from geostore.files.round_trip.copies import LatLon, is_copy
 from geostore.files.rows import OutputRow, Shown
 
 GEO_COLUMNS = {
