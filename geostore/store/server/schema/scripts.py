@@ -9,8 +9,9 @@ FOLDER = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else _PAC
 
 
 def definitions() -> list[str]:
-    """The SQL that creates today's functions, views, composite types and triggers, in order."""
-    return [path.read_text(encoding="utf-8") for path in sorted((FOLDER / "sql").glob("*.sql"))]
+    """The SQL that creates today's functions, views, composite types and triggers, in order of the files' numbers."""
+    paths = sorted((FOLDER / "sql").rglob("*.sql"), key=lambda path: path.name)
+    return [path.read_text(encoding="utf-8") for path in paths]
 
 
 @cache
