@@ -156,7 +156,11 @@ class Model:
     def _guess_rows(self, texts: list[str], within: str | None, rows: list[RowAreas]) -> Guesses:
         """For texts whose rows name their own areas."""
         guesses, notes = guess_in_areas(
-            lambda words, areas: self.guess(words, within, areas), self.gazetteer, texts, rows
+            lambda words, areas: self.guess(words, within, areas),
+            self.gazetteer,
+            texts,
+            rows,
+            len(self.fitted.examples.keys),
         )
         guesses.notes[:] = list(map(_joined, notes, guesses.notes))
         if confinement := self._confinement(within):

@@ -93,3 +93,29 @@ def test_a_text_that_contradicts_its_columns_says_so(text, note, model):
 
 def test_a_limit_for_the_whole_run_holds_too(model):
     assert np.isnan(locate(model, "Lawrence", "US", "Kansas", within="FR").lat[0])
+
+
+def test_the_town_is_meant_where_the_locality_names_it(model):
+    for text in ("Elko", "Elko, Elko, Nevada, United States"):
+        assert locate(model, text, "United States", "Nevada", "Elko").radius_km[0] < 25
+
+
+def test_offsets_are_applied_inside_their_rows_areas(model):
+    answers = locate_file(model, "offsets.csv")
+    south, west = np.transpose(
+        [(0, 0), *[(8, 0)] * 3, (8, 6), (8, 0), (7.5, 0), (8, 0), (8, 0), (0.5, 0), (0.5, 0)]
+        + [(-30, 0), (-30, 0), (-30, 20), (-40, 0), (0, -30), (0, -40)]
+    )
+    towns = [(38.972, -95.235)] * 11 + [(35.198, -111.651)] * 3 + [(40.832, -115.763), (36.748, -119.772)]
+    lat, lon = np.transpose([*towns, (32.725, -114.624)])
+    error_km = errors_km(lat - south / 69, lon - west / 69.2 / np.cos(np.radians(lat)), answers.lat, answers.lon)
+    assert error_km.max() < 3 and (error_km < answers.radius_km).all(), error_km.round(1)
+
+
+def test_an_offset_may_lead_from_a_town_over_the_line(model):
+    answers = locate(model, "12 mi SE Reno", "US", "Nevada", "Storey")
+    assert errors_km(39.407, -119.655, answers.lat, answers.lon) < 3 and answers.note == [None]
+
+
+def test_an_offset_that_cannot_be_read_leaves_no_tight_radius(model):
+    assert locate(model, "40 mi Elko", "US", "Nevada", "Elko").radius_km[0] > 60

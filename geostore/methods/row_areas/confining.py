@@ -24,13 +24,14 @@ _STEPS_KM = (0.5, 1.5, 3.0, 6.0, 12.0)  # how far an answer is moved to bring it
 _DIRECTIONS = 12
 _OFFSHORE_KM = 400.0  # a position at sea is filed under a coast this far away
 _LEAST_TOWN_KM, _LEAST_UNOUTLINED_KM, _UNOUTLINED_MARGIN = 14.0, 20.0, 1.4
+_WIDER, _AROUND_A_TOWN_KM, _TEACHING_EXAMPLES = 1.2, (2.0, 10.0), 100  # measured on specimen records
 _MEDIAN_SHARE = 0.65  # of the radius, for a point that is anywhere in an area
 
 
 def guess_in_areas(
-    guess: Guess, gazetteer: Gazetteer, texts: Sequence[str], rows: Sequence[RowAreas]
+    guess: Guess, gazetteer: Gazetteer, texts: Sequence[str], rows: Sequence[RowAreas], examples: int
 ) -> tuple[Guesses, list[str | None]]:
-    """The guesses, and a note or None for each."""
+    """The guesses, and a note or None for each. `examples` is how many the model has."""
     words = [without_areas(text, row) for text, row in zip(texts, rows, strict=True)]
     areas, towns = np.array([row.area for row in rows], np.int32), np.array([row.town for row in rows], np.int32)
     places, tokens = gazetteer.places, tokenise(words)
@@ -54,8 +55,9 @@ def guess_in_areas(
                 column[again[is_better]] = values[is_better]
 
     has_locality = np.array([_has_locality(text, row) for text, row in zip(texts, rows, strict=True)], bool)
+    _widen(guesses, (areas != NOWHERE) & ~has_position, examples)
     _fall_back(gazetteer, guesses, areas, towns, has_locality)
-    conflicts = contradictions(gazetteer, tokens, positions, areas, guesses.points)
+    conflicts = contradictions(gazetteer, tokens, positions, rows, guesses.points)
     return guesses, [
         "; ".join(filter(None, [row.note, note])) or None for row, note in zip(rows, conflicts, strict=True)
     ]
@@ -132,6 +134,15 @@ def _ring(points: np.ndarray, km: float) -> np.ndarray:
     )
 
 
+def _widen(guesses: Guesses, rows: np.ndarray, examples: int) -> None:
+    """A record names the nearest town where a report names the town that it is in, so its radius must be wider.
+
+    A collection's own examples teach the model most of that.
+    """
+    radius_km, untaught = guesses.radius_km[rows], _TEACHING_EXAMPLES / (_TEACHING_EXAMPLES + examples)
+    guesses.radius_km[rows] = _WIDER * radius_km + untaught * (0.7 * radius_km).clip(*_AROUND_A_TOWN_KM)
+
+
 def _fall_back(
     gazetteer: Gazetteer, guesses: Guesses, areas: np.ndarray, towns: np.ndarray, has_locality: np.ndarray
 ) -> None:
@@ -145,6 +156,6 @@ def _fall_back(
     guesses.points[rows], guesses.alternatives[rows] = places.points[finest[rows]], np.nan
     guesses.radius_km[rows], guesses.median_km[rows] = radius_km[rows], _MEDIAN_SHARE * radius_km[rows]
     guesses.confidence[rows] = np.minimum(COVERAGE * (CONFIDENCE_KM / radius_km[rows].clip(1)) ** 2, 0.95)
-    whole_km = np.where(areas == NOWHERE, np.inf, arc_km(guesses.points, places.points[areas]) + size_km)
+    whole_km = np.where(areas == NOWHERE, np.inf, arc_km(guesses.points, places.points[areas]) + _WIDER * size_km)
     np.minimum(guesses.radius_km, whole_km, out=guesses.radius_km)
     np.minimum(guesses.median_km, guesses.radius_km, out=guesses.median_km)
