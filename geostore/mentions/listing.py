@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geostore.gazetteer.gazetteer import Gazetteer
-from geostore.gazetteer.records import NOWHERE, TYPES
+from geostore.gazetteer.records import COUNTY, NOWHERE, TYPES
 from geostore.grids.sphere import lat_lon
 from geostore.mentions import roles
 from geostore.mentions.resolution.resolver import Resolved
@@ -95,7 +95,9 @@ def list_mentions(
     words = [texts[i][a:b] for i, a, b in zip(ids.tolist(), start.tolist(), end.tolist(), strict=True)]
     in_text = start >= text_starts[ids]
     shift = text_starts[ids] * in_text
-    distinct, numbers = np.unique(np.vstack([found.places, *found.areas.T]), return_inverse=True)
+    areas = found.areas.copy()  # for the engine, a sea, a river or a range stands in the column of counties
+    areas[gazetteer.places.kinds[areas[:, COUNTY]] != COUNTY, COUNTY] = NOWHERE
+    distinct, numbers = np.unique(np.vstack([found.places, *areas.T]), return_inverse=True)
     place, county, region, country = numbers.reshape(4, -1)
     labels, geonames_ids = gazetteer.labels(distinct), gazetteer.places.geonames_ids[distinct].tolist()
     kinds = np.where(found.places == NOWHERE, len(TYPES), gazetteer.places.types[found.places])

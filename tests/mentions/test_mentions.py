@@ -41,6 +41,12 @@ def test_a_mention_has_the_whole_record():
     assert 1 <= found["radius_km"] < 30 and 0.7 < found["confidence"] <= 1
 
 
+def test_a_landform_is_not_its_own_county():
+    found = mentions("Ferries cross the Mediterranean Sea, and barges go up the Danube River, far from Lima, Ohio.")
+    counties = {mention["kind"]: mention["county"] for mention in found}
+    assert counties == {"sea": None, "river": None, "town": "Allen County", "region": None}
+
+
 def test_a_title_is_its_own_field():
     found = starter_model().mentions(["Ferries to Oslo stopped.", "Rain in Lima."], titles=["Storm in Bergen", None])
     assert found.field == ["title", "text", "text"] and found.id.tolist() == [0, 0, 1]
