@@ -59,7 +59,8 @@ END $$;
 COMMENT ON FUNCTION geostore.name_key IS
     'Internal. The key of these letters, after earlier words with the key `phrase` and a part of a word, if any.';
 
-CREATE OR REPLACE FUNCTION geostore.near_keys(letters bigint[]) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
+CREATE OR REPLACE FUNCTION geostore.near_keys(letters bigint[], first integer, last integer)
+RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     script constant bigint := (SELECT max(each) FROM unnest(letters) each);
     alphabet constant bigint[] := CASE
@@ -70,7 +71,7 @@ DECLARE
         WHEN script BETWEEN 1569 AND 1791 THEN ARRAY(SELECT generate_series(1575, 1610))  -- Arabic
         ELSE '{}' END;
     keys bigint[] := '{}';
-    phrase bigint;
+    phrase bigint := geostore.name_key(letters[:first - 1]);
     word bigint := 1;
     rest bigint[];
     later bigint[];  -- the keys of the words after this one
@@ -79,7 +80,7 @@ DECLARE
     key bigint;
     next bigint;
 BEGIN
-    FOR at IN 1 .. cardinality(letters) + 1 LOOP
+    FOR at IN first .. last + 1 LOOP
         rest := letters[at + 1:];
         -- A letter too many, two swapped, and a space left out or mistyped.
         keys := keys || ARRAY[
@@ -123,4 +124,4 @@ BEGIN
     RETURN keys;
 END $$;
 COMMENT ON FUNCTION geostore.near_keys IS
-    'Internal. The keys of all names that are one typing error from these letters.';
+    'Internal. The keys of all names that are one typing error away, in the whole words from `first` to `last`.';

@@ -67,12 +67,27 @@ DECLARE
     letters constant bigint[] := geostore.name_letters(words);
     least_score constant integer := CASE WHEN NOT is_narrowed THEN
         CASE cardinality(letters) WHEN 4 THEN 500 WHEN 5 THEN 350 WHEN 6 THEN 235 END END;
+    entries geostore.lookup_entry[];
+    word record;
 BEGIN
     IF cardinality(letters) NOT BETWEEN 4 AND 60 OR words ~ '^[\d\s-]*$' THEN
         RETURN '{}';
+    ELSIF cardinality(letters) <= 20 THEN
+        entries := geostore.lookup_keys(geostore.near_keys(letters, 1, cardinality(letters)));
+        RETURN ARRAY(SELECT e FROM unnest(entries) e WHERE least_score IS NULL OR score >= least_score);
     END IF;
-    RETURN ARRAY(SELECT e FROM unnest(geostore.lookup_keys(geostore.near_keys(letters))) e
-                 WHERE least_score IS NULL OR score >= least_score);
+    -- A long name is next to never one error from two others, so the first word that can be put right ends the search.
+    -- The error is least likely in a word that is some place's name by itself.
+    FOR word IN
+        SELECT first, last
+        FROM (SELECT lag(gap, 1, 0) OVER (ORDER BY gap) + 1, gap - 1
+              FROM unnest(array_positions(letters || 0::bigint, 0::bigint)) gap) bounds (first, last)
+        ORDER BY geostore.lookup_keys(ARRAY[geostore.name_key(letters[first:last])]) <> '{}', first
+    LOOP
+        entries := geostore.lookup_keys(geostore.near_keys(letters, word.first, word.last));
+        EXIT WHEN entries <> '{}';
+    END LOOP;
+    RETURN entries;
 END $$;
 COMMENT ON FUNCTION geostore.lookup_mistyped IS 'Internal. The places of the names that are one typing error away.';
 
@@ -138,6 +153,9 @@ DECLARE
     condition text;
     name text;
     areas integer[];
+    named integer[];
+    latest geostore.lookup_entry[];  -- what the name before this one means
+    inside geostore.lookup_entry[];
     box float8[];
 BEGIN
     FOR condition IN SELECT each FROM string_to_table(within, ';') each WHERE btrim(each) <> '' LOOP
@@ -154,11 +172,21 @@ BEGIN
             CONTINUE;
         END IF;
         areas := geostore.lookup_areas(condition);
+        latest := '{}';
         FOR name IN SELECT each FROM string_to_table(condition, ',') each WHERE areas IS NULL AND btrim(each) <> '' LOOP
-            PERFORM geostore.require(geostore.lookup_areas(name) IS NOT NULL,
+            named := geostore.lookup_areas(name);
+            PERFORM geostore.require(named IS NOT NULL,
                 format('No country or region is called %L. Use a name, or a code such as FR.', btrim(name)));
-            areas := areas || geostore.lookup_areas(name);
+            -- "Texas, US" is Texas alone, by the rule of `areas_named` in geostore/gazetteer/confinement.py.
+            inside := ARRAY(SELECT e FROM unnest(latest) e WHERE ARRAY[nullif(region, place), country] && named);
+            IF inside <> '{}' AND NOT EXISTS (SELECT FROM unnest(latest) WHERE place = country) THEN
+                latest := inside;
+            ELSE
+                areas := areas || ARRAY(SELECT place FROM unnest(latest));
+                latest := ARRAY(SELECT e FROM unnest(geostore.lookup_exactly(btrim(name))) e WHERE place = ANY (named));
+            END IF;
         END LOOP;
+        areas := areas || ARRAY(SELECT place FROM unnest(latest));
         entries := ARRAY(SELECT e FROM unnest(entries) e WHERE ARRAY[county, region, country] && areas);
     END LOOP;
     RETURN entries;

@@ -17,12 +17,23 @@ from geostore.text.tokens import phrase_keys
 
 
 def areas_named(gazetteer: Gazetteer, names: str) -> np.ndarray:
-    """The areas that a name means, or that a list of names and country codes does."""
+    """The areas that a name means, or that a list of names and country codes does.
+
+    "Texas, US" is Texas alone. A name that can be a country is never narrowed, so "Luxembourg, Belgium" is both.
+    """
     pieces = [names] if len(_areas_called(gazetteer, names)) else [name for name in names.split(",") if name.strip()]
-    found = [_areas_called(gazetteer, name.strip()) for name in pieces]
-    for name, areas in zip(pieces, found, strict=True):
-        if not len(areas):
+    places, found = gazetteer.places, [np.empty(0, int)]
+    for name in pieces:
+        if not len(areas := _areas_called(gazetteer, name.strip())):
             raise InputError(f"No country or region is called {name.strip()!r}. Use a name, or a code such as FR.")
+        latest, around = found[-1], places.areas[found[-1]]
+        is_inside = (np.isin(around, areas) & (around != latest[:, None])).any(axis=1)
+        if is_inside.any() and COUNTRY not in places.kinds[latest]:
+            found[-1] = latest[is_inside]
+        else:
+            found.append(areas)
+    if len(found) == 1:
+        raise InputError(f"{names!r} names no country or region. Use a name, or a code such as FR.")
     return np.concatenate(found)
 
 
@@ -109,11 +120,6 @@ class Confinement:
             rows = np.flatnonzero(np.isin(areas[:, COUNTRY], self._gazetteer.places.areas[overruled, COUNTRY]))
             inside[rows] |= np.isin(borders.facts.listed[borders.nearest_towns(points[rows])[0]], overruled).any(axis=1)
         return inside
-
-    @cached_property
-    def places(self) -> np.ndarray:
-        """Which of the gazetteer's places are inside."""
-        return self.holds(self._gazetteer.places.points, self._gazetteer.places.areas)
 
     def reach_km(self, points: np.ndarray) -> np.ndarray:
         """A distance from each point that takes in all that is inside."""

@@ -1,9 +1,16 @@
+import re
+from itertools import compress
+
+import numpy as np
 import psycopg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from geostore.errors import InputError
+from geostore.gazetteer.confinement import Confinement
+from geostore.gazetteer.gazetteer import built_in
+from geostore.grids.sphere import unit_vectors
 from geostore.text.tokens import phrase_keys
 
 
@@ -29,8 +36,17 @@ def test_near_keys_are_those_of_every_single_typing_error(client, lookup, name):
     near = {start + end[1:] for start, end in cuts} | {start + end[1:2] + end[:1] + end[2:] for start, end in cuts}
     near |= {start + letter + end for start, end in cuts for letter in letters}
     near |= {start + letter + end[1:] for start, end in cuts for letter in letters if end[:1] != " "}
-    keys = one(client, "SELECT geostore.near_keys(geostore.name_letters(%s))", name)
-    assert {key % 2**64 for key in keys if key} == set(phrase_keys(list(near)).tolist())
+    query = "SELECT geostore.near_keys(geostore.name_letters(%s), %s::integer, %s::integer)"
+    for stretches in ([(1, len(name))], [(word.start() + 1, word.end()) for word in re.finditer(r"\w+", name)]):
+        keys = [key for stretch in stretches for key in one(client, query, name, *stretch)]
+        assert {key % 2**64 for key in keys if key} == set(phrase_keys(list(near)).tolist())
+
+
+def test_a_long_name_is_found_wherever_its_error_is(lookup):
+    name = "San Cristobal de las Casas"
+    for at in range(len(name)):
+        for typed in (name[:at] + name[at + 1 :], name[:at] + "q" + name[at:]):
+            assert [round(place["lat"]) for place in lookup(typed, limit=1)] == [17], typed
 
 
 @pytest.mark.parametrize(
@@ -79,6 +95,24 @@ def test_within_is_read_as_it_is_for_answers(lookup):
     assert countries("Germany, South Africa") == {"DE", "ZA"}
     assert countries("170,-30,-170,0", "Suva") == {"FJ"}
     assert lookup("Springfield", "Oregon", limit=1)[0]["region"] == "Oregon"
+
+
+@pytest.mark.parametrize(
+    ("within", "inside"),
+    [
+        ("Texas, US", ["Houston"]),
+        ("Harris County, Texas, US, Belgium", ["Houston", "Antwerp"]),
+        ("Limburg, Netherlands, Texas, Texas", ["Houston", "Maastricht"]),
+        ("US, Texas", ["Houston", "Atlanta"]),
+        ("Luxembourg, Belgium", ["Antwerp", "Esch-sur-Alzette"]),
+        ("Georgia;US", ["Atlanta"]),
+    ],
+)
+def test_an_area_is_narrowed_by_the_one_after_it_in_look_ups_and_in_answers(lookup, within, inside):
+    towns = {name: lookup(name)[0] for name in ("Houston", "Atlanta", "Antwerp", "Maastricht", "Esch-sur-Alzette")}
+    points = unit_vectors(*np.array([(town["lat"], town["lon"]) for town in towns.values()]).T)
+    assert [name for name, town in towns.items() if town in lookup(name, within)] == inside
+    assert list(compress(towns, Confinement(built_in(), within).holds(points))) == inside
 
 
 def test_bad_questions_are_refused(lookup):
