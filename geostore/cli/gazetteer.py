@@ -15,16 +15,16 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("pack", type=_options.source)
+@click.argument("packs", metavar="PACK...", nargs=-1, required=True, type=_options.source)
 @click.option("--mirror", metavar="URL", help="Where GeoNames' dump/ and zip/ are. Also GEOSTORE_GEONAMES_URL.")
 @read_options
-def add(pack: str, mirror: str | None, options: Any) -> None:
-    """Add a pack, or bring it up to date.
+def add(packs: tuple[str, ...], mirror: str | None, options: Any) -> None:
+    """Add packs, or bring them up to date.
 
     PACK is geonames or postcodes, for the world or for some countries as in geonames:NL,BE, or a file. A download
     that was cut off goes on from where it stopped.
     """
-    loads = _gazetteer().add(pack, mirror, options)
+    loads = _gazetteer().add(packs, mirror, options)
     for load in loads:
         _summaries.report_rejections(load)
         say(f"Stored the pack {load.name}, with {counted(load.added, 'row')}.")

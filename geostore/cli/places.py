@@ -27,7 +27,7 @@ def add(file: str, collection: str | None, options: Any) -> None:
     """
     load = _places().add(file, collection, options)
     _summaries.report_rejections(load)
-    say(f"Stored {counted(load.added, 'place name')}.")
+    say(f"Stored {counted(load.added, 'place name')} in the collection {load.collection!r}.")
     _summaries.exit_if_rejected([load])
 
 
@@ -82,6 +82,8 @@ def unknown(collection: str | None, limit: int, as_json: bool) -> None:
     found = _places().unknown(collection, limit)
     if as_json:
         return print_json(found)
+    if not found:
+        say("The gazetteer has every place name that was found.")
     header = ["name", "documents", "mentions", "example"]
     return print_rows(header, [[name[column] for column in header] for name in found])
 

@@ -1,6 +1,7 @@
 """The store's gazetteer: the packs that were added to the built-in places, and looking names up."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import psycopg
@@ -14,6 +15,8 @@ from geostore.jobs.loading.report import Load
 from geostore.store.gazetteer import lookup, packs
 
 MOST_PLACES = 10_000
+
+_Pack = str | os.PathLike[str]
 
 
 class Gazetteer:
@@ -41,9 +44,9 @@ class Gazetteer:
                 return lookup.find(connection, *question)
 
     def add(
-        self, what: str | os.PathLike[str], mirror: str | None = None, options: ReadOptions | None = None
+        self, what: _Pack | Sequence[_Pack], mirror: str | None = None, options: ReadOptions | None = None
     ) -> list[Load]:
-        """Add "geonames", "postcodes", either for some countries as in "geonames:NL,BE", or a file.
+        """Add "geonames", "postcodes", either for some countries as in "geonames:NL,BE", a file, or a list of these.
 
         A pack that the store has is replaced. There is a report for each pack, in which `added` counts its rows.
         """
@@ -51,7 +54,8 @@ class Gazetteer:
 
         with self._session.connected():  # a store that cannot be reached is better told of before the download
             pass
-        fetched = packing.fetch(os.fspath(what), mirror, self._session.reporter)
+        wanted = [what] if isinstance(what, str | os.PathLike) else what
+        fetched = packing.fetch(list(map(os.fspath, wanted)), mirror, self._session.reporter)
         with self._session.connected() as connection:
             return packing.add(connection, fetched, options, self._session.reporter)
 

@@ -44,6 +44,9 @@ class Places:
             found = collections.ensure(connection, collection) if collection else collections.named(connection, None)
             with self._session.reporter.progress("Loading") as show:
                 stored = places.add(connection, found.id, names(show))
+            if not load.added:
+                raise load.nothing_usable()
+            load.collection = found.name
             places.publish(connection, found.id, stored, path or f"data:{digest.hexdigest()[:16]}")
         return load
 

@@ -66,16 +66,14 @@ def served_names(text: str) -> list[str] | None:
     return [f"{kind}:{'GB' if code == 'UK' else code}" for code in dict.fromkeys(codes)]
 
 
-def fetch(what: str, mirror: str | None, reporter: Reporter) -> list[Pack]:
-    if (names := served_names(what)) is None:
-        path = Path(what).expanduser()
-        if not path.exists():
-            raise InputError(f"There is no file {what}. Name a file, or geonames or postcodes, as in geonames:NL,BE.")
-        return [Pack(None, storable(str(path.resolve())), [path])]
+def fetch(wanted: Sequence[str], mirror: str | None, reporter: Reporter) -> list[Pack]:
+    """Every name is checked before any download, so the mistake "geonames NL" does not fetch the whole world."""
+    served = dict.fromkeys(name for what in wanted for name in served_names(what) or ())
+    files = {pack.source: pack for pack in (_local(what) for what in wanted if not served_names(what))}
     server = (mirror or os.environ.get("GEOSTORE_GEONAMES_URL") or GEONAMES_URL).rstrip("/")
-    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[!-~]*)?", server, re.ASCII):
+    if served and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[!-~]*)?", server, re.ASCII):
         raise InputError(f"A mirror is the address of a folder that holds dump/ and zip/, such as {GEONAMES_URL}.")
-    return [_download(name, server, reporter) for name in names]
+    return [*(_download(name, server, reporter) for name in served), *files.values()]
 
 
 def add(connection: Connection, new: list[Pack], options: ReadOptions | None, reporter: Reporter) -> list[Load]:
@@ -121,6 +119,12 @@ def _changing(connection: Connection, reporter: Reporter) -> Iterator[None]:
     lookup_tables.vacuum(connection)
 
 
+def _local(what: str) -> Pack:
+    if not (path := Path(what).expanduser()).exists():
+        raise InputError(f"There is no file {what}. Name a file, or geonames or postcodes, as in geonames:NL,BE.")
+    return Pack(None, storable(str(path.resolve())), [path])
+
+
 def _download(name: str, server: str, reporter: Reporter) -> Pack:
     kind, _, country = name.partition(":")
     urls, files = [f"{server}/{path.format(country)}" for path in _SERVED[kind][bool(country)]], []
@@ -153,8 +157,7 @@ def _store(connection: Connection, pack: Pack, options: ReadOptions | None, repo
         with reporter.progress("Loading") as show:
             packs.put(connection, load.name, pack.source, parts(show), counts)
         if not counts.total():
-            why = f" (line {load.rejections[0].line}: {load.rejections[0].reason})" if load.rejected else ""
-            raise InputError(f"{load.name} has no row that can be used{why}. Nothing was changed.")
+            raise load.nothing_usable()
     except InputError:
         for file in pack.files if pack.name else ():
             discard(file)  # or else the next try would find the damaged download complete

@@ -14,6 +14,7 @@ import shapely
 import xlsxwriter
 from xopen import xopen
 
+from geostore.errors import InputError
 from geostore.files import limits
 from geostore.files.gazetteer.places import read_names, read_places
 
@@ -222,6 +223,20 @@ def test_places_from_a_table_and_from_geonames(saved):
     ]
     (dump,) = read_places(saved("\t".join(cells) + "\n", "DE.txt"))
     assert [place[1:6] for place in dump] == [('"Öd', 48.5, 12.5, 40, ("Oed", "Ed", "Öde"))]
+
+
+@pytest.mark.parametrize("written", ["1 200", "1\xa0200", "1\u202f200", "1'200", "1.200", "1200.0"])
+def test_a_population_is_read_however_it_is_grouped(saved, written):
+    (own,) = read_places(saved(f"name;lat;lon;population\nK-12;50,5;9,5;{written}\n"))
+    assert own[0].population == 1_200
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("name,lat,lon\n", "no rows"), ("name,lat,lon,population\n,50,9,1200\n", "holds the names")]
+)
+def test_a_list_of_places_without_names_is_refused(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        list(read_places(saved(text)))
 
 
 def test_a_list_of_names(saved):

@@ -76,6 +76,17 @@ def test_a_zipped_dump_is_read_as_own_places_too(idle, tmp_path):
     assert idle.places.add(tmp_path / "NL.zip", "own").added == 2
 
 
+def test_own_places_outlast_a_spoilt_file_and_their_file_outlasts_an_export(idle, write_csv):
+    idle.places.add(write_csv("own.csv", "name,lat,lon", "Hut Seven,46.5,8.1"), "own")
+    path = write_csv("own.csv", "name,lat,lon", "Hut Seven,,8.1", ",46.5,8.1")
+    with pytest.raises(InputError, match="no row that can be used"):
+        idle.places.add(path, "own")
+    assert [file["names"] for file in idle.places.describe("own")["files"]] == [1]
+    for export in (idle.export, idle.export_mentions):
+        with pytest.raises(InputError, match="is an input"):
+            export("own", path)
+
+
 def test_what_cannot_be_added_changes_nothing(idle, mirror, tmp_path):
     mirror.files |= {"/dump/LU.zip": zipped(DUMP), "/dump/BE.zip": zipped(DUMP)[:-30]}
     (tmp_path / "far.txt").write_text(place(1, "Far", 95, 5))
@@ -83,6 +94,7 @@ def test_what_cannot_be_added_changes_nothing(idle, mirror, tmp_path):
         ("geonames:LU,BE", mirror.url, "BE.zip is damaged"),
         ("postcodes:NL", mirror.url, "There is no http.*/zip/NL.zip"),
         ("geonames:Holland", mirror.url, "not a country's code"),
+        (["geonames", "NL"], mirror.url, "There is no file NL"),
         ("geonames", "example.org", "A mirror is the address"),
         (tmp_path / "none.zip", None, "There is no file"),
         (tmp_path / "far.txt", None, r"no row that can be used \(line 1: its lat"),
@@ -90,6 +102,7 @@ def test_what_cannot_be_added_changes_nothing(idle, mirror, tmp_path):
         with pytest.raises(InputError, match=message):
             idle.gazetteer.add(what, server)
     assert idle.gazetteer.packs() == []
+    assert not [path for path, _ in mirror.asked if "allCountries" in path]
     assert not list(config.home().glob("downloads/*/BE.zip"))
     with pytest.raises(InputError, match="There is no pack 'geonames'. This store has: none"):
         idle.gazetteer.remove("geonames")
@@ -101,10 +114,15 @@ def test_the_commands_add_list_and_look_up_a_file_of_postcodes(idle, run_geostor
 
     codes = [postcode("GB", "SW1A", "Westminster", 51.5, -0.14), postcode("DE", "10115", "Berlin", 52.53, 13.38)]
     (tmp_path / "codes.zip").write_bytes(zipped([*codes, postcode("US", "10115", "New York", 40.81, -73.96), "US"]))
-    added = run("gazetteer", "add", tmp_path / "codes.zip", check=False)
+    (tmp_path / "huts.csv").write_text("name,lat,lon\nZorquil Hut,46.5,8.1\n")
+    added = run("gazetteer", "add", tmp_path / "codes.zip", tmp_path / "huts.csv", check=False)
+    assert idle.lookup("Zorquil Hut")
+    idle.enqueue("notes", "1", TEXT)
+    with pytest.raises(InputError, match="is an input"):
+        idle.export("notes", tmp_path / "huts.csv")
     assert added.returncode == 3 and "codes.zip, line 4: rejected" in added.stderr
     assert run("gazetteer", "list").stdout.splitlines()[1].split()[:4] == ["codes.zip", "0", "0", "3"]
-    [found] = json.loads(run("lookup", "sw1a 1aa", "--json").stdout)
+    [found] = json.loads(run("lookup", "sw1a", "1aa", "--json").stdout)
     assert (found["name"], found["kind"], found["lat"]) == ("SW1A", "postcode", 51.5)
     assert run("lookup", "10115", "--within", "DE").stdout.splitlines()[1].startswith("10115,postcode,")
     assert [[each["country"] for each in idle.lookup(name)] for name in ("10115", "10115 Berlin", "10116")] == [

@@ -15,7 +15,7 @@ from geostore.errors import InputError
 from geostore.files.options import ReadOptions
 from geostore.files.rows import OutputRow, Source
 from geostore.jobs.loading.report import Load
-from geostore.store import collections
+from geostore.store import collections, places
 from geostore.store.documents import examples
 from geostore.store.models.models import Version
 from geostore.store.queue import queue
@@ -164,13 +164,15 @@ class FileMethods:
             return self._write(path, *exporting.of_collection(connection, found, wanted), darwin_core)
 
     def check_export(self, collection: str | None, path: Any) -> collections.Collection:
-        """Raise what would stop `export`, such as a path that the collection was read from."""
+        """Raise what would stop `export`, such as a path that its documents, its places or a pack were read from."""
         from geostore.files.writing import check_output
         from geostore.store.documents.sources import identities
+        from geostore.store.gazetteer import packs
 
         with self.session.connected() as connection:
             found = collections.named(connection, collection)
-            inputs = identities(connection, found.id).values()
+            inputs = [*identities(connection, found.id).values()]
+            inputs += [each["source"] for each in (*places.files(connection, found.id), *packs.every(connection))]
         check_output(path, chain(inputs, (identity.rpartition("#")[0] for identity in inputs if "#" in identity)))
         return found
 

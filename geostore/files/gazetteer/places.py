@@ -23,6 +23,8 @@ from geostore.files.values import has_surrogate
 _NAME = ("name", "placename", "toponym", "sitename", *synonyms.TITLE, *synonyms.PLACE, "site", "code", "id")
 _ALTERNATES = ("alternatenames", "alternativenames", "altnames", "aliases", "alias", "othernames", "asciiname")
 _POPULATION = ("population", "popmax", "pop", "einwohner", "bevolkerung", "poblacion", "populacao", "habitants")
+_NOT_NAMES = _ALTERNATES + _POPULATION
+_GROUPED = r"\s*\d{1,3}([.,'’\s]\d{3})+\s*"
 
 
 class PlaceRow(NamedTuple):
@@ -39,7 +41,8 @@ def read_places(what: Any, options: ReadOptions | None = None) -> Iterator[list[
     """Stream batches from anything that `open_source` opens. `options.title` names the column of names."""
     options = options or ReadOptions()
     with open_table(what, options) as (table, _, _, label), explained(label):
-        sample = sample_rows(table)
+        if not (sample := sample_rows(table)) and not any(batch.rows for batch in table.batches()):
+            raise InputError("it has no rows below its header")
         fields = fields_of(table, sample)
         position = choose_position(fields, table, sample, options)
         if not position:
@@ -69,7 +72,7 @@ def read_places(what: Any, options: ReadOptions | None = None) -> Iterator[list[
 def _name_field(table: Table, fields: Sequence[Field], options: ReadOptions) -> Field:
     if stated := options.title or next(iter(options.text), None):
         return field_named(stated, fields)
-    usable = [field for field in fields if field.filled and synonyms.squeezed(field.name) not in _ALTERNATES]
+    usable = [field for field in fields if field.filled and synonyms.squeezed(field.name) not in _NOT_NAMES]
     ranks = {field: rank for field in usable if (rank := synonyms.rank(field.own_name, _NAME)) is not None}
     ranks = {field: rank + 1_000 * (synonyms.squeezed(field.name) == "id") for field, rank in ranks.items()}
     if ranks or len(usable) == 1:
@@ -83,7 +86,7 @@ def _lack(name: str, lat: float | None) -> str | None:
 
 def _count(cell: Any) -> int:
     with suppress(ValueError, TypeError, OverflowError):
-        is_grouped = isinstance(cell, str) and not cell.isdigit() and re.fullmatch(r"\d{1,3}([., ]\d{3})+", cell)
+        is_grouped = isinstance(cell, str) and not cell.isdigit() and re.fullmatch(_GROUPED, cell)
         return max(0, int(float(re.sub(r"\D", "", cell) if is_grouped else cell)))
     return 0
 

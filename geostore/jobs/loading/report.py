@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from geostore.errors import InputError
 from geostore.files.rows import Row
 
 _LINES_KEPT = 1000
@@ -80,6 +81,11 @@ class Load:
         self.rejected += 1
         if len(self.rejections) < _LINES_KEPT:
             self.rejections.append(Rejection(line, reason))
+
+    def nothing_usable(self) -> InputError:
+        """The refusal of a list of places that would replace an earlier one with nothing."""
+        why = f" (line {self.rejections[0].line}: {self.rejections[0].reason})" if self.rejected else ""
+        return InputError(f"{self.name} has no row that can be used{why}. Nothing was changed.")
 
     def remark(self, remark: Remark) -> None:
         self.remarked += 1
