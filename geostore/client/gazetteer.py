@@ -55,7 +55,7 @@ class Gazetteer:
         with self._session.connected():  # a store that cannot be reached is better told of before the download
             pass
         wanted = [what] if isinstance(what, str | os.PathLike) else what
-        fetched = packing.fetch(list(map(os.fspath, wanted)), mirror, self._session.reporter)
+        fetched = packing.fetch([os.fspath(each) for each in wanted], mirror, self._session.reporter)
         with self._session.connected() as connection:
             return packing.add(connection, fetched, options, self._session.reporter)
 
