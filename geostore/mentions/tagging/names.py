@@ -10,7 +10,7 @@ from geostore.gazetteer.records import COUNTRY, OWN
 from geostore.mentions.tagging.inflections import Forms, Rules, list_forms
 from geostore.mentions.tagging.lexicon import is_ordinary
 from geostore.text.characters import Characters
-from geostore.text.hashing import find, join
+from geostore.text.hashing import expect, find, join
 from geostore.text.tokens import AFTER_COMMA, CAPITAL, IN_HASHTAG, JOINED, SINGLE, UNCASED, UNSPACED, UPPER, Tokens
 
 MOST_BEGINNINGS = 4  # of an inflected name of several words, that are followed at once
@@ -72,6 +72,20 @@ def _merit(entry: int) -> float:
 def _is_joined(tokens: Tokens, t: int) -> bool:
     before = tokens.data[tokens.spans[t, 0] - 1]
     return tokens.flags[t] & JOINED > 0 or before == _INSIDE_NAMES[0] or before == _INSIDE_NAMES[1]
+
+
+@part
+def look_ahead(tokens: Tokens, names: index.Names, far: int, near: int) -> None:
+    """Start loading the entry of the token `far`, and what else a match at the token `near` will need."""
+    expect(names.table, tokens.keys[far])
+    key = tokens.keys[near]
+    if near + 2 < len(tokens.keys) and tokens.flags[near + 1] & JOINED:
+        pair = join(key, tokens.keys[near + 1])
+        expect(names.table, pair)
+        if tokens.flags[near + 2] & (CAPITAL | JOINED) == CAPITAL | JOINED:
+            expect(names.table, join(pair, tokens.keys[near + 2]))
+    if tokens.spans[near, 1] - tokens.spans[near, 0] <= _LONGEST_ABBREVIATION:
+        expect(names.table, key ^ index.ABBREVIATION_KEY)
 
 
 @part

@@ -12,7 +12,7 @@ from geostore.mentions.tagging import names as n
 from geostore.mentions.tagging import runs
 from geostore.mentions.tagging.inflections import MOST_FORMS, MOST_LETTERS, Forms, Rules
 from geostore.text.characters import Characters, characters
-from geostore.text.hashing import expect, join, slot_of
+from geostore.text.hashing import join, slot_of
 from geostore.text.tokens import (
     AFTER_COMMA,
     CAPITAL,
@@ -120,10 +120,8 @@ def _propose(
     count, text, run_first, run_last, name_first = np.int64(0), np.int64(0), np.int64(-1), np.int64(-1), -1
     notable_until, named_until, unknown_until = -2, -2, -2  # the last tokens of the spans so far
     for i in range(len(openers)):
-        t, ahead = np.int64(openers[i]), openers[min(i + 12, len(openers) - 1)]
-        expect(names.table, tokens.keys[ahead])
-        if ahead + 1 < len(traits) and tokens.flags[ahead + 1] & (CAPITAL | UNCASED):
-            expect(names.table, join(tokens.keys[ahead], tokens.keys[ahead + 1]))
+        t = np.int64(openers[i])
+        n.look_ahead(tokens, names, openers[min(i + 16, len(openers) - 1)], openers[min(i + 8, len(openers) - 1)])
         while t >= tokens.starts[text + 1]:
             text, notable_until = text + 1, -2
         end, flags, language = tokens.starts[text + 1], tokens.flags[t], languages[text]
