@@ -27,13 +27,16 @@ PEER_TAKES_EVERY = 8  # of the articles, so that it needs less than a minute
 FEWEST_IN_A_TENTH = 100
 
 
-def scored(rows: list[dict]) -> Scores:
-    return score([row["toponyms"] for row in rows], Geocoder().mentions([row["text"] for row in rows]).records())
+def scored(rows: list[dict], marks: list[list[dict]] | None = None, adjectives: bool = True) -> Scores:
+    found = Geocoder().mentions([row["text"] for row in rows]).records()
+    kept = (mention for mention in found if adjectives or mention["form"] != "adjective")
+    return score(marks or [row["toponyms"] for row in rows], kept)
 
 
 def accuracy(folder: Path) -> None:
     parts = {name: read_rows(folder, name, "dev") for name in (*NEWS, "geocorpora")}
     scores = {name: scored(rows) for name, rows in ({"news": parts["lgl"] + parts["geowebnews"]} | parts).items()}
+    scores["geocorpora, without adjectives, which it seldom marks"] = scored(parts["geocorpora"], adjectives=False)
     header = ["corpus", "recognition F1", "right, of those found", "end-to-end F1"]
     print_table(header, ([name, *(f"{figure:.3f}" for figure in each[:3])] for name, each in scores.items()))
     rows = []
@@ -50,8 +53,8 @@ def languages(folder: Path) -> None:
     scores = {}
     for name in LANGUAGES:
         rows = read_rows(folder, name, "dev")
-        found = (m for m in Geocoder().mentions([row["text"] for row in rows]).records() if m["form"] != "adjective")
-        scores[name] = score([[e for e in row["entities"] if e["type"] == "place"] for row in rows], found).recognition
+        places = [[entity for entity in row["entities"] if entity["type"] == "place"] for row in rows]
+        scores[name] = scored(rows, places, adjectives=False).recognition
     scores["mean"] = np.mean(list(scores.values()))
     print_table(["corpus", "F1 of places, without adjectives"], ([name, f"{f1:.3f}"] for name, f1 in scores.items()))
 

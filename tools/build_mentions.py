@@ -1,4 +1,4 @@
-"""Rebuilds the tagger and the resolver that ship in the package. It needs the extra `tools`, and about two minutes.
+"""Rebuilds the tagger and the resolver that ship in the package. It needs the extra `tools`, and about a minute.
 
     python -m tools.build_mentions DATA
 

@@ -1,1 +1,1 @@
-"""Texts in, place mentions out: matching the gazetteer's names, and reading the directions given from them."""
+"""Texts in, place mentions out: names that are tagged and resolved, coordinates, and offsets. `finder` runs it all."""

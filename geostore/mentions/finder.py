@@ -68,8 +68,10 @@ class Finder:
 
     def _list(self, batch: tuple[int, int], expectations: Expectations) -> listing.Mentions:
         gazetteer, rows = self._gazetteer, slice(*batch)
-        tokens, spans = self._tagged.pop(batch, None) or self._tag(batch)
-        resolved = resolve(tokens, spans, find_candidates(tokens, spans, gazetteer, lifts=expectations), gazetteer)
+        tokens, spans = self._tagged.pop(batch) if batch in self._tagged else self._tag(batch)
+        resolved = resolve(
+            tokens, spans, find_candidates(tokens, spans, gazetteer, lifts=expectations.lifts), gazetteer
+        )
         resolved.is_place[find_offsets(tokens, spans.starts, spans.first, spans.last).kinds == NOT_A_NAME] = 0
         found = listing.likely_names(tokens, spans, resolved, gazetteer)
         found = listing.without_overlaps(with_positions(found, tokens, gazetteer))

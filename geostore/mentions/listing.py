@@ -121,8 +121,8 @@ def list_mentions(
 
 
 def joined(parts: Sequence[Mentions]) -> Mentions:
-    columns = zip(*parts, strict=True)
-    return Mentions(*(np.concatenate(c) if isinstance(c[0], np.ndarray) else [*chain(*c)] for c in columns))
+    pieces = zip(*parts, strict=True)
+    return Mentions._make(np.concatenate(c) if isinstance(c[0], np.ndarray) else [*chain(*c)] for c in pieces)
 
 
 def _pick(values: Sequence[Any], numbers: np.ndarray) -> list[Any]:

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, seed, settings
@@ -45,6 +48,13 @@ def test_a_landform_is_not_its_own_county():
     found = mentions("Ferries cross the Mediterranean Sea, and barges go up the Danube River, far from Lima, Ohio.")
     counties = {mention["kind"]: mention["county"] for mention in found}
     assert counties == {"sea": None, "river": None, "town": "Allen County", "region": None}
+
+
+def test_the_manual_shows_what_its_example_prints(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "mentions.md").read_text("utf-8")
+    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    exec(example, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", example, re.MULTILINE)
 
 
 def test_a_title_is_its_own_field():

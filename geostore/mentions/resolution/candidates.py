@@ -156,7 +156,7 @@ def _lend(namesakes: _Namesakes, work: _Work, g: int, weight: float) -> None:
 
 
 @part
-def _gather_support(namesakes: _Namesakes, work: _Work, first: int, last: int) -> tuple[float, float]:
+def _gather_support(namesakes: _Namesakes, work: _Work, first: int, last: int) -> tuple[np.float32, np.float32]:
     """Fill in `others` for one text's groups. Returns the most support for any region, and for any country."""
     for g in range(first, last):
         total = np.float32(1e-20)

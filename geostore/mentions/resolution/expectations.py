@@ -60,13 +60,13 @@ class UsualAreas(NamedTuple):
 
 
 class Expectations(NamedTuple):
-    """The `Lifts` of one batch of texts."""
+    """What is expected of one batch of texts."""
 
     gazetteer: Gazetteer
     usual: UsualAreas
     within: Sequence[Confinement | None]
 
-    def __call__(self, texts: np.ndarray, places: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    def lifts(self, texts: np.ndarray, places: np.ndarray, areas: np.ndarray) -> np.ndarray:
         kinds = self.gazetteer.places.kinds[places]
         is_country = (kinds == COUNTRY) | (kinds == CONTINENT)
         lifts = self.usual.lifts(places, areas)

@@ -55,7 +55,9 @@ def _is_cued(tokens: Tokens, first: int, last: int, start: int, end: int, cues: 
 
 
 @part
-def _share_of_kind(spans: Spans, candidates: Candidates, kinds: np.ndarray, s: int, other: int, kind: int) -> float:
+def _share_of_kind(
+    spans: Spans, candidates: Candidates, kinds: np.ndarray, s: int, other: int, kind: int
+) -> np.float32:
     """How likely a span that stands beside this one, as in a list, is to be this kind of place."""
     share = np.float32(0)
     if 0 < max(spans.first[other] - spans.last[s], spans.first[s] - spans.last[other]) <= 2:

@@ -79,7 +79,7 @@ def _gap(tokens: Tokens, t: int, start: int, end: int) -> int:
         return _EDGE
     first, last, spaced = 0, 0, 0
     for at in range(tokens.spans[t - 1, 1], min(tokens.spans[t, 0], tokens.spans[t - 1, 1] + 8)):
-        byte = np.int64(tokens.data[at])
+        byte = tokens.data[at] + 0
         spaced |= byte == 32
         if byte != 32:
             first, last = first if first else byte, byte
@@ -123,7 +123,7 @@ def describe(tokens: Tokens, proposals: Proposals, names: Names, lexicon: np.nda
         span, coming = spans[s], spans[min(s + 4, len(spans) - 1)]
         prefetch(names.starts, max(coming.entry, 0) & 0x7FFFFFFF), lx.expect(lexicon, coming.key)
         prefetch(names.areas, 3 * names.starts[max(spans[min(s + 2, len(spans) - 1)].entry, 0) & 0x7FFFFFFF])
-        first, last, language = np.int64(span.first), np.int64(span.last), np.int64(languages[span.text])
+        first, last, language = span.first + 0, span.last + 0, languages[span.text] + 0  # widened to 64 bits
         start, end = tokens.starts[span.text], tokens.starts[span.text + 1]
         shape, size = np.int64(tokens.flags[first] & _SHAPE), min(last - first, 3)
         case, listing, own = shape & (CAPITAL | UNCASED | UNSPACED), _listing(span.entry), np.int64(traits[first])

@@ -155,6 +155,6 @@ def match_inflected(
                 if _is_name(entry) and is_notable(entry) and (last > t or f > 0) and key != written.key:
                     own = _merit(entry) - forms.costs[f]
                     if own > 0 and (last > best.last or (last == best.last and own > merit)):
-                        best, merit = Match(entry, key, last, np.int64(max(forms.rules[f], 1))), own
+                        best, merit = Match(entry, key, last, max(forms.rules[f], 1)), own
         begun = going_on
     return best

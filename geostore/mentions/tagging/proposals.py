@@ -156,4 +156,4 @@ def _propose(
                 for following in range(t + 1, last + 1):
                     key = join(key, tokens.keys[following])
                 count, unknown_until = _add(spans, count, text, t, n.Match(-1, key, last, 0), t, last), last
-    return count
+    return count  # type: ignore[return-value]

@@ -50,8 +50,8 @@ class Spans(NamedTuple):
 def shipped_tagger() -> Tagger:
     """`tools/build_mentions.py` rebuilds it."""
     arrays = unpack(np.fromfile(TAGGER_PATH, np.uint8).data)
-    parts = (gather(kind, name, arrays) for name, kind in (("rules", Rules), ("span", SpanModel), ("text", Network)))
-    return Tagger(arrays["lexicon"], *parts)
+    rules, span_model = gather(Rules, "rules", arrays), gather(SpanModel, "span", arrays)
+    return Tagger(arrays["lexicon"], rules, span_model, gather(Network, "text", arrays))
 
 
 def tag(tokens: Tokens, gazetteer: Gazetteer, unknown: bool = False, tagger: Tagger | None = None) -> Spans:
