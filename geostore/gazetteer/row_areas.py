@@ -56,7 +56,7 @@ class AreaResolver:
         best = first = self._read(values)
         if len(first.used) < len(values):  # one value near the top may be the wrong one, if more agree without it
             others = (self._read([value for value in values if value != doubted]) for doubted in first.used[:3])
-            best = max([first, *others], key=_agreement)
+            best = max([first, *filter(self._is_plain, others)], key=_agreement)
         area = self._common_area(best.areas)
         if area == NOWHERE and not best.areas and all(level == "municipality" for level, _ in values):
             return RowAreas()  # with no area above it, a town's name is a word like any other
@@ -69,6 +69,11 @@ class AreaResolver:
         spent = [value for value in best.used + wrong if area and value not in best.as_towns]
         spent_texts, texts = (tuple(text for _, text in chosen) for chosen in (spent, values))
         return RowAreas(area, best.town, spent_texts, texts, "; ".join(notes) or None)
+
+    def _is_plain(self, reading: _Reading) -> bool:
+        """A town that only has the value as another name is too little to overrule a country or a state."""
+        own_name = self._names.label(reading.town).casefold()
+        return not reading.as_towns or any(text.casefold() == own_name for _, text in reading.as_towns)
 
     def _unknown(self, value: Value, area: int) -> str:
         _, region, country = self._places.areas[area].tolist()
