@@ -104,6 +104,7 @@ def test_offsets_as_collectors_write_them(text, degrees, km):
         ("*Horse Camp*, 8100 ft., N slope", [o.NO_OFFSET]),
         ("25 square miles of *Kansas*, 80 km/h in *Ohio*", [o.NO_OFFSET, o.NO_OFFSET]),
         ("He ran 5 miles north. *Lawrence* followed", [o.NO_OFFSET]),
+        ("93,000,000 miles from *Paris*", [o.NO_OFFSET]),
         ("401 N *Lincoln*", [o.SIDE]),
     ],
 )

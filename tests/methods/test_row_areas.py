@@ -119,3 +119,8 @@ def test_an_offset_may_lead_from_a_town_over_the_line(model):
 
 def test_an_offset_that_cannot_be_read_leaves_no_tight_radius(model):
     assert locate(model, "40 mi Elko", "US", "Nevada", "Elko").radius_km[0] > 60
+
+
+def test_a_word_that_is_also_a_town_does_not_contradict_a_position(model):
+    answers = model.locate(["Sandy bank under acacias, 19° 58.9' S, 23° 25.3' E"])
+    assert answers.radius_km[0] < 1 and answers.note == [None]

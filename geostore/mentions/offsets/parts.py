@@ -37,6 +37,7 @@ from geostore.mentions.offsets.scanning import (
 SPREADS = tuple(np.radians([25.0, 20.0, 14.0, 6.0]).tolist())
 
 _LONGEST_PAUSE = 7  # tokens before a part
+_LONGEST_KM = 10_000
 _MOST_WITHOUT_UNIT = 30  # "8 S Lawrence" has lost its unit, and "401 S Lawrence" is an address
 _ASIDE = w.FILLER | w.ROAD | w.AIR | w.AND | w.OR
 _IN_AMOUNT = w.AMOUNT | w.FRACTION | w.TIMES
@@ -107,6 +108,8 @@ def _distance_at(text: Text, t: int, at: int, unit: int, point: int, usual_km: f
         last = t + 1 + (is_number(text, t + 2) and is_digit(byte_at(text, text.tokens.spans[t + 1, 1] + 1)))
         value, step, _ = number_before(text, text.tokens.spans[last, 1], False)
         amount, roles = Amount(value, step, t), roles | w.ROAD
+    if amount.value * unit_km > _LONGEST_KM:
+        return no_distance()
     return Distance(amount, unit_km, roles, last, last + (point == NO_WORD))
 
 

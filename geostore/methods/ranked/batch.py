@@ -11,7 +11,7 @@ from geostore.arrays import Arrays
 from geostore.gazetteer.confinement import Confinement
 from geostore.gazetteer.gazetteer import Gazetteer
 from geostore.gazetteer.records import NOWHERE
-from geostore.mentions.offsets.finding import DISTANCE, MEASURED, UNREAD
+from geostore.mentions.offsets.finding import DISTANCE, HALFWAY, MEASURED, UNREAD
 from geostore.mentions.resolution.expectations import UsualAreas
 from geostore.methods.fitted_model import FittedModel
 from geostore.methods.ranked.evidence import Pieces, Sites, no_pieces, pieces_at, strongest
@@ -126,7 +126,7 @@ class Batch:
         """For each meaning of a place name, whether the text gives a distance from it."""
         named = self.place_names
         kinds = named.offsets.kinds.take(named.meanings.spans)
-        has_distance = (kinds == MEASURED) | (kinds == DISTANCE) | (kinds == UNREAD)
+        has_distance = (kinds == MEASURED) | (kinds == DISTANCE) | (kinds == UNREAD) | (kinds == HALFWAY)
         is_small = self.knowledge.gazetteer.places.extent_km.take(named.meanings.places) < _POINT_LIKE_KM
         is_small |= named.is_town
         return has_distance & is_small & ("bearings" not in self._fitted.settings.without)

@@ -12,7 +12,7 @@ from geostore.methods.method import CONFIDENCE_KM, COVERAGE, Guesses
 from geostore.methods.ranked.batch import Batch
 
 _AGREEING_KM = 50.0  # a position this near to the places that a text names is not contradicted, however sure they are
-_FIRM_NAME = 0.5
+_FIRM_NAME, _SURE_NAME = 0.5, 0.95
 
 
 class _Stated(NamedTuple):
@@ -64,5 +64,9 @@ def _stated(batch: Batch) -> dict[int, list[_Stated]]:
 
 
 def _has_firm_name(batch: Batch, text: int) -> bool:
+    """Field notes are full of words that are also towns, as in "Sandy bank", and those contradict nothing."""
+    spans = batch.place_names.spans
+    if not (spans.place[spans.starts[text] : spans.starts[text + 1]] > _SURE_NAME).any():
+        return False
     named = (batch.pieces(source) for source in ("towns", "areas", "offsets"))
     return any((pieces.broad[text][pieces.present[text]] > _FIRM_NAME).any() for pieces in named)
