@@ -1,6 +1,6 @@
-"""The engine beside the baseline: error, radius and speed, a learning curve, and each source's worth.
+"""The engine on the dev files: with no examples and with few, its speed beside the baseline, and each source's worth.
 
-python -m benchmarks.accuracy CORPORA [errors] [speed] [curve] [sources]
+python -m benchmarks.accuracy CORPORA [no_examples] [speed] [curve] [sources]
 """
 
 import sys
@@ -13,17 +13,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.baseline import ThesisBaseline
-from benchmarks.corpora import Corpus, errors_km, read_corpus
+from benchmarks.corpora import Corpus, corpus_names, errors_km, read_corpus
 from benchmarks.napkin import NapkinPeer
-from benchmarks.tables import print_table, timed
+from benchmarks.tables import BAND_NAMES, coverage_by_band, print_table, timed
 from geostore import Geocoder
 from geostore.methods.ranked.source import source_settings
 
-SMALL_DEV = 500  # corpora with fewer dev documents have their radius judged together
-CURVE_SIZES = (0, 10, 100, 1000, 10_000)
+CURVE_SIZES, SEEDS = (0, 1, 3, 10, 30, 300), 5
 
 FOLDER = Path(sys.argv[1]) if len(sys.argv) > 1 else sys.exit(__doc__)
-NAMES = sorted(path.name.split(".")[0] for path in FOLDER.glob("*.train.jsonl.gz"))
+NAMES = corpus_names(FOLDER)
 
 
 @cache
@@ -36,9 +35,9 @@ def baseline(name: str) -> ThesisBaseline:
     return ThesisBaseline().fit(*part(name, "train")[1:])
 
 
-def fit(name: str, examples: int | None = None, **options: object) -> Geocoder:
+def fit(name: str, examples: int | None = None, seed: int = 0, **options: object) -> Geocoder:
     train = part(name, "train")
-    rows = np.sort(np.random.default_rng(0).permutation(len(train.ids))[:examples])
+    rows = np.sort(np.random.default_rng(seed).permutation(len(train.ids))[:examples])
     return Geocoder(**options).fit([train.texts[row] for row in rows], np.column_stack(train[2:])[rows])
 
 
@@ -52,30 +51,18 @@ def figures(km: np.ndarray) -> str:
     return f"{np.median(km):,.1f} / {km.mean():,.0f}"
 
 
-def coverage(km: np.ndarray, radius_km: np.ndarray) -> str:
-    return f"{np.mean((km <= radius_km)[radius_km > 0]):.1%}"
-
-
 def geometric_means(ratios: list[tuple[float, float]]) -> str:
     return "{:.2f}x / {:.2f}x".format(*np.exp(np.log(ratios).mean(axis=0)))
 
 
-def errors() -> None:
-    rows, ratios, small = [], [], []
+def no_examples() -> None:
+    rows, pooled = [], []
     for name in NAMES:
-        dev = part(name, "dev")
-        base_km = errors_km(dev, *baseline(name).predict(dev.texts))
-        (km, radius_km), svm_km = judge(name, fit(name)), judge(name, fit(name, method="svm"))[0]
-        ratios.append((np.median(base_km) / np.median(km), base_km.mean() / km.mean()))
-        small += [(km, radius_km)] * (len(km) < SMALL_DEV)
-        gain, radius = geometric_means(ratios[-1:]), f"{np.nanmedian(radius_km):,.1f}"
-        rows.append([name, figures(base_km), figures(svm_km), figures(km), gain, coverage(km, radius_km), radius])
-    rows.append(["geometric mean", "", "", "", geometric_means(ratios), "", ""])
-    if small:
-        rows.append(["small corpora, pooled", "", "", "", "", coverage(*np.hstack(small)), ""])
-    print_table(
-        ["median / mean km", "baseline", "svm", "ranked", "ranked's gain", "inside radius", "median radius"], rows
-    )
+        km, radius_km = judge(name, fit(name, 0))
+        rows.append([name, figures(km), f"{np.isnan(radius_km).mean():.0%}", *coverage_by_band(km, radius_km)])
+        pooled.append((km, radius_km))
+    rows.append(["all", "", "", *coverage_by_band(*np.hstack(pooled))])
+    print_table(["no examples", "median / mean km", "unlocated", *BAND_NAMES], rows)
 
 
 def rate(predict: Callable[[list[str]], object], texts: list[str]) -> float:
@@ -103,11 +90,12 @@ def speed() -> None:
 def curve() -> None:
     rows = []
     for name in NAMES:
-        sizes = [size for size in CURVE_SIZES if size < len(part(name, "train").ids)]
-        judged = [judge(name, fit(name, size)) for size in sizes]
-        cells = [f"{figures(km)} ({coverage(km, radius_km)})" for km, radius_km in judged]
-        rows.append([name, *cells, *[""] * (len(CURVE_SIZES) - len(cells))])
-    print_table(["examples", *map("{:,}".format, CURVE_SIZES)], rows)
+        medians = [
+            [np.median(judge(name, fit(name, size, seed))[0]) for seed in range(SEEDS if size else 1)]
+            for size in CURVE_SIZES
+        ]
+        rows.append([name, *(f"{np.median(own):,.1f}" for own in medians)])
+    print_table(["median km, by examples", *map("{:,}".format, CURVE_SIZES)], rows)
 
 
 def sources() -> None:
@@ -123,6 +111,6 @@ def sources() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for section in (errors, speed, curve, sources):
+    for section in (no_examples, speed, curve, sources):
         if section.__name__ in (sys.argv[2:] or [section.__name__]):
             section()

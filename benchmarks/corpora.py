@@ -21,6 +21,10 @@ def corpus_path(folder: Path, name: str, part: str) -> Path:
     return Path(folder) / f"{name}.{part}.jsonl.gz"
 
 
+def corpus_names(folder: Path) -> list[str]:
+    return sorted(path.name.split(".")[0] for path in Path(folder).glob("*.train.jsonl.gz"))
+
+
 def read_rows(folder: Path, name: str, part: str) -> list[dict]:
     with gzip.open(corpus_path(folder, name, part), "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
@@ -31,8 +35,8 @@ def read_corpus(folder: Path, name: str, part: str) -> Corpus:
     return Corpus(
         [row["id"] for row in rows],
         [f"{row['title']}\n{row['text']}" if row.get("title") else row["text"] for row in rows],
-        np.array([row["lat"] for row in rows]),
-        np.array([row["lon"] for row in rows]),
+        np.array([row.get("lat") for row in rows], float),
+        np.array([row.get("lon") for row in rows], float),
     )
 
 

@@ -29,8 +29,19 @@ def deciding_words(fitted: FittedModel, tokens: Tokens, vectors: Rows, effects: 
     """The terms with the largest effects, given one for each entry of a single text's vector."""
     terms, numbers = fitted.encoder.terms(tokens)
     uses = dict(zip(numbers.tolist(), terms.tokens, strict=True))
-    strongest = [entry for entry in np.argsort(-effects)[:_WORDS_SHOWN] if effects[entry] > 0]
+    strongest = [entry for entry in np.argsort(-effects)[: 3 * _WORDS_SHOWN] if effects[entry] > 0]
+    strongest = [i for i in strongest if not _is_used_everywhere(fitted, vectors.columns[i])][:_WORDS_SHOWN]
     return [span(tokens, *uses[vectors.columns[i]]) | {"weight": round(float(effects[i]), 4)} for i in strongest]
+
+
+def _is_used_everywhere(fitted: FittedModel, term: int) -> bool:
+    """A common word whose examples lie as far apart as the whole collection's, such as "and", explains nothing."""
+    points, (starts, examples, _) = fitted.examples.points, fitted.postings
+    users = examples[starts[term] : starts[term + 1]]
+    if len(users) < max(3, len(points) / 50):
+        return False
+    own, every = (each[:: len(each) // 500 + 1].astype(float).var(axis=0).sum() for each in (points[users], points))
+    return own > every / 2
 
 
 def similar_examples(fitted: FittedModel, similar: Similar) -> list[dict[str, Any]]:

@@ -16,9 +16,9 @@ from geostore.arrays import Arrays, pack
 from geostore.methods.ranked.starter import STARTER_PATH
 from tools.mentions.corpora import Document, read_documents
 from tools.starter.articles import joined_articles, read_articles
-from tools.starter.made_up import Collection, Corpus, from_events, from_stories, from_wikipedia, made_from
+from tools.starter.made_up import Collection, Corpus, from_events, from_rows, from_stories, from_wikipedia, made_from
 from tools.starter.networks import fit_name_networks, fit_starting_ranker, radius_levels
-from tools.starter.news import doubtful_sentences, marked_news, marked_sentences
+from tools.starter.news import doubtful_sentences, marked_news, marked_sentences, short_sentences
 from tools.starter.priors import priors
 
 
@@ -31,13 +31,16 @@ def make_collections(wikipedia: list[Corpus], events: list[Corpus], marked: list
     rng, nothing = wikipedia[0].rng, wikipedia[0].articles.take(np.arange(0))
     prose = [corpus.articles.take(np.flatnonzero(corpus.tested)[:3000]) for corpus in wikipedia[:1] + events]
     prose.append(wikipedia[-1].articles.take(np.flatnonzero(wikipedia[-1].tested)[:200]))
+    foreign = [document.text for document in short_sentences(marked, False, rng)]
     return [
         *(made for edition in wikipedia for made in from_wikipedia(edition)),
         *(made for corpus in events for made in from_events(corpus)),
         *from_stories(wikipedia[0]),
+        *from_rows(wikipedia[0]),
         *[made_from("news", nothing, marked_news(marked, rng))] * 2,
-        made_from("marked sentences", nothing, marked_sentences(marked, 20_000, rng)),
-        made_from("sentences", nothing, doubtful_sentences(joined_articles(prose), 10_000, rng)),
+        made_from("marked sentences", nothing, marked_sentences(short_sentences(marked, True, rng), 12_000, rng)),
+        made_from("sentences", nothing, doubtful_sentences(joined_articles(prose).texts, 10_000, rng)),
+        made_from("sentences", nothing, doubtful_sentences(foreign, 10_000, rng)),
     ]
 
 

@@ -68,7 +68,7 @@ def restyle(articles: Articles, style: Style, rng: np.random.Generator) -> Artic
         if made_up < style.reports + style.stories:
             town = usual_town(rng) if rng.random() < style.moved or town_km[i] > FARTHEST_TOWN_KM else int(nearest[i])
             if made_up < style.reports:
-                filler = _without_capitals(". ".join(sentences[rng.integers(len(sentences)) :][:3]))
+                filler = without_capitals(". ".join(sentences[rng.integers(len(sentences)) :][:3]))
                 text, points[i] = report(filler, town, rng)
             else:
                 text, points[i] = story(town, rng)
@@ -92,7 +92,7 @@ def echo(articles: Articles, rng: np.random.Generator) -> Articles:
             texts[i] = " ".join(word for word, keep in zip(words, kept, strict=True) if keep)
         else:
             other = articles.texts[rng.integers(len(texts))]
-            filler = _without_capitals(other[rng.integers(len(other) + 1) :][:200]).split()[: rng.integers(4, 25)]
+            filler = without_capitals(other[rng.integers(len(other) + 1) :][:200]).split()[: rng.integers(4, 25)]
             filler.insert(rng.integers(len(filler) + 1), " ".join(words[: rng.integers(2, 4)]))
             texts[i] = " ".join(filler)
         points[i] += rng.normal(0, rng.lognormal(-1.5, 1.2) / EARTH_KM, 3)
@@ -106,7 +106,7 @@ def _note(sentence: str, rng: np.random.Generator) -> str:
     return _cut(tokens, spans.first[dropped], spans.last[dropped])
 
 
-def _without_capitals(text: str) -> str:
+def without_capitals(text: str) -> str:
     tokens = tokenise([text])
     capitalised = np.flatnonzero(tokens.flags & CAPITAL)
     return _cut(tokens, capitalised, capitalised).strip().capitalize()

@@ -8,7 +8,7 @@ import numpy as np
 
 from geostore.arrays import Arrays
 from geostore.gazetteer.gazetteer import built_in
-from geostore.grids.sphere import arc_km
+from geostore.grids.sphere import arc_km, lat_lon
 from geostore.methods.fitted_model import FittedModel
 from geostore.methods.model import compile_corpus, token_batches
 from geostore.methods.ranked.batch import Batch, Knowledge
@@ -17,7 +17,8 @@ from geostore.methods.settings import Settings
 from geostore.methods.training.segments import next_generation
 from geostore.methods.training.workspace import Examples
 from geostore.methods.tree.nodes import branches, fit_nodes
-from tools.starter.articles import Articles, Style, balanced_order, echo, joined_articles, restyle
+from tools.starter.articles import Articles, Style, balanced_order, echo, joined_articles, restyle, without_capitals
+from tools.starter.reports import row
 
 FOREIGN_SHARE = 0.25
 ECHO_EVERY = 10  # one test in this many retells an example, as a second report of one event does
@@ -40,6 +41,7 @@ class Collection(NamedTuple):
     tests: Articles
     examples: int
     foreign: bool = False  # it is read as if in a language of which the starter knows no word
+    areas: np.ndarray | None = None  # that each test's row names
 
     def batches(self, starter: Arrays) -> Iterator[tuple[Batch, np.ndarray]]:
         """The tests, with their true points, which are NaN for a text that has no place."""
@@ -50,7 +52,8 @@ class Collection(NamedTuple):
         fitted = FittedModel(Settings(without=("lore",) * self.foreign), self.arrays)
         knowledge, points, start = Knowledge(fitted, arrays, built_in()), self.tests.points, 0
         for tokens in token_batches(self.tests.texts.tolist()):
-            batch = Batch(knowledge, tokens)
+            areas = None if self.areas is None else self.areas[start : start + len(tokens.starts) - 1]
+            batch = Batch(knowledge, tokens, areas=areas)
             batch.may_be_placeless = False  # the networks learn where a text is, given that it is somewhere
             yield batch, points[start : start + batch.size]
             start += batch.size
@@ -102,11 +105,21 @@ def from_events(events: Corpus) -> Iterator[Collection]:
 
 
 def from_stories(edition: Corpus) -> Iterator[Collection]:
-    for examples, tests in ((0, 24_000), (0, 6000), (1, 1500), (5, 1500), (30, 1500), (300, 1500), (3000, 1500)):
+    for examples, tests in ((0, 40_000), (0, 6000), (1, 1500), (5, 1500), (30, 1500), (300, 1500), (3000, 1500)):
         rows = edition.rng.integers(len(edition.tested), size=examples + tests)
         stories = restyle(edition.articles.take(rows), STORIES, edition.rng)
         made = made_from("stories", stories.take(np.arange(examples)), stories.take(np.arange(examples, len(rows))))
         yield made._replace(foreign=tests == 6000)
+
+
+def from_rows(edition: Corpus) -> Iterator[Collection]:
+    for examples, tests in ((0, 10_000), (30, 1500), (500, 2000), (2000, 2000)):
+        fillers = edition.rng.choice(edition.articles.texts, examples + tests)
+        phrases, areas = zip(*(row(without_capitals(text[:200]), edition.rng) for text in fillers), strict=True)
+        texts, points = zip(*phrases, strict=True)
+        rows = Articles(np.array(texts, object), *lat_lon(np.array(points)))
+        made = made_from("rows", rows.take(np.arange(examples)), rows.take(np.arange(examples, len(texts))))
+        yield made._replace(areas=np.array(areas[examples:], np.int32))
 
 
 def made_from(kind: str, examples: Articles, tests: Articles) -> Collection:

@@ -17,9 +17,9 @@ from geostore.methods.ranked.starter import ranker_arrays, ranker_of
 from geostore.network import Network, Schedule, as_inputs, fit, random_network
 from tools.starter.made_up import Collection
 
-HIDDEN = {"role": 32, "place": 32, "ranker": 80}
+HIDDEN = {"role": 48, "place": 48, "ranker": 80}
 SAMPLES_A_TEXT = 12  # so that long articles do not outweigh short ones
-MADE_UP = ("stories", "reports", "sentences", "marked sentences")
+MADE_UP = ("stories", "reports", "rows", "sentences", "marked sentences")
 
 
 def fit_name_networks(collections: list[Collection], priors: Arrays, rng: np.random.Generator) -> Arrays:
@@ -64,7 +64,7 @@ def _fit_probabilities(start: Network, samples: list[tuple[np.ndarray, ...]], rn
         errors = np.nan_to_num(1 / (1 + np.exp(-outputs.clip(-30, 30))) - targets[batch])  # NaN is an unknown target
         return errors * np.float32([1, 2, 1])[: errors.shape[1]]
 
-    return fit(start, features, np.arange(len(features)), loss, Schedule(24_000, 512, 0.01, 1e-6), rng)
+    return fit(start, features, np.arange(len(features)), loss, Schedule(32_000, 512, 0.01, 1e-6), rng)
 
 
 def candidates_of(collections: list[Collection], starter: Arrays) -> tuple[Candidates, np.ndarray]:
@@ -82,18 +82,18 @@ def fit_starting_ranker(collections: list[Collection], starter: Arrays, rng: np.
     candidates, truth = candidates_of(collections, starter)
     start = random_network(len(feature_names()), HIDDEN["ranker"], OUTPUTS, rng)
     rows, weights = np.flatnonzero(candidates.points.any(axis=(1, 2))), np.ones(len(truth), np.float32)
-    return ranker_arrays(fit_ranker(start, candidates, truth, weights, rows, Schedule(30_000, 96, 0.005, 5e-5), seed=0))
+    return ranker_arrays(fit_ranker(start, candidates, truth, weights, rows, Schedule(36_000, 96, 0.005, 5e-5), seed=0))
 
 
 def radius_levels(collections: list[Collection], starter: Arrays) -> np.ndarray:
-    """For a collection with no examples. Only real texts count, and each corpus as much as any other."""
-    real = [made_up for made_up in collections if not made_up.examples and made_up.kind not in MADE_UP]
-    candidates, truth = candidates_of(real, starter)
-    kinds = np.concatenate([[made_up.kind] * len(made_up.tests.texts) for made_up in real])
-    _, corpus, sizes = np.unique(kinds, return_inverse=True, return_counts=True)
-    mixture, levels = score_candidates(ranker_of(starter), candidates), np.full(BANDS, COVERAGE)
-    answers = best_points(mixture)
-    spread = Spread(mixture, candidates.least_km, answers)
-    usable = np.isfinite(answers[:, 0]) & ~spread.uncertainty(levels, BY_NAMES).says_nothing
-    weights = sizes.min() / sizes[corpus]
-    return calibrate_levels(spread.levels_needed(truth)[usable], spread.bands()[usable], weights[usable], levels)
+    """For no examples, from real texts. The widest radii take the level of the hardest kind, which costs little."""
+    real, levels = [each for each in collections if not each.examples and each.kind not in MADE_UP], []
+    for kind in sorted({made_up.kind for made_up in real}):
+        candidates, truth = candidates_of([made_up for made_up in real if made_up.kind == kind], starter)
+        mixture, usual = score_candidates(ranker_of(starter), candidates), np.full(BANDS, COVERAGE)
+        answers = best_points(mixture)
+        spread = Spread(mixture, candidates.least_km, answers)
+        usable = np.isfinite(answers[:, 0]) & ~spread.uncertainty(usual, BY_NAMES).says_nothing
+        needed, bands = spread.levels_needed(truth)[usable], spread.bands()[usable]
+        levels.append(calibrate_levels(needed, bands, np.ones(len(needed)), usual))
+    return np.append(np.mean(levels, axis=0)[:-1], np.max(levels, axis=0)[-1])

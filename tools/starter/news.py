@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,7 +18,6 @@ from tools.starter.articles import Articles
 from tools.starter.towns import draw_town
 
 CUTS = 8  # openings of different lengths that each article gives
-DOUBTFUL = 0.9
 ADJECTIVE_SHARE = 0.3  # of the sentences whose only place is an adjective, those that happen there
 LONGEST_SENTENCE = 220  # characters
 
@@ -38,15 +38,22 @@ def marked_news(documents: list[Document], rng: np.random.Generator) -> Articles
     return _articles(texts, unit_vectors(*np.array(positions).T), rng)
 
 
-def marked_sentences(documents: list[Document], count: int, rng: np.random.Generator) -> Articles:
-    """A sentence with one marked place is there, and one with none has no place. Half are English."""
+def short_sentences(documents: list[Document], in_english: bool, rng: np.random.Generator) -> list[Document]:
+    """In a random order, each with one marked place at most."""
     short = [
-        each for each in balanced(documents, rng) if each.corpus not in LOCATED and len(each.text) < LONGEST_SENTENCE
+        each
+        for each in balanced(documents, rng)
+        if each.corpus not in LOCATED
+        and len(each.text) < LONGEST_SENTENCE
+        and (each.language == language_number("en")) == in_english
+        and sum(mark.type == PLACE for mark in each.marks) <= 1
     ]
-    short = [each for each in short if sum(mark.type == PLACE for mark in each.marks) <= 1]
-    is_english = np.array([each.language == language_number("en") for each in short])
-    order = np.argsort(rng.exponential(size=len(short)) * np.bincount(is_english)[is_english.astype(int)])
-    marked, gazetteer = mark_tokens([short[row] for row in order[: 3 * count]]), built_in()
+    return [short[row] for row in rng.permutation(len(short))]
+
+
+def marked_sentences(documents: list[Document], count: int, rng: np.random.Generator) -> Articles:
+    """A sentence with one marked place is there, and one with none has no place."""
+    marked, gazetteer = mark_tokens(documents[: 3 * count]), built_in()
     spans = tag(marked.tokens, gazetteer)
     candidates, marks, texts, places = (
         find_candidates(marked.tokens, spans, gazetteer),
@@ -58,7 +65,8 @@ def marked_sentences(documents: list[Document], count: int, rng: np.random.Gener
     for document, first, end in zip(marked.documents, spans.starts, spans.starts[1:], strict=False):
         types = np.where(is_whole[first:end], marks["type"][first:end], -1)
         # Some corpora mark a country that acts as an organisation, which leaves it open whether the text is there.
-        if end > first and ORGANISATION not in types:
+        is_missed = PLACE not in types and any(mark.type == PLACE for mark in document.marks)
+        if end > first and ORGANISATION not in types and not is_missed:
             texts.append(document.text)
             places.append(
                 _draw_place(candidates, first + np.argmax(types == PLACE), rng) if PLACE in types else NOWHERE
@@ -66,23 +74,24 @@ def marked_sentences(documents: list[Document], count: int, rng: np.random.Gener
     return _articles(texts[:count], _points(places[:count]), rng)
 
 
-def doubtful_sentences(articles: Articles, count: int, rng: np.random.Generator) -> Articles:
-    """Sentences that may name no place. One is at its likeliest name as often as the tagger believes that name."""
-    sentences = [
-        part for text in articles.texts for part in re.split(r"(?<=[.!?])\s+|\n", text) if 12 < len(part) < 200
-    ]
+def doubtful_sentences(prose: Sequence[str], count: int, rng: np.random.Generator) -> Articles:
+    """Sentences that may name no place. One is at its likeliest name as often as the tagger believes that name.
+
+    The tagger is too sure of the marks that it learnt from, so those would teach that any doubt means no place.
+    """
+    sentences = [part for text in prose for part in re.split(r"(?<=[.!?])\s+|\n", text) if 12 < len(part) < 200]
     texts = [sentences[row] for row in rng.permutation(len(sentences))[: 12 * count]]
-    texts = [text.lower() if rng.random() < 0.25 else text for text in texts]
+    texts = [text.lower() if rng.random() < 0.15 else text for text in texts]
     gazetteer, tokens = built_in(), tokenise(texts)
     spans = tag(tokens, gazetteer)
     candidates, kept, places = find_candidates(tokens, spans, gazetteer), [], []
     real = spans.roles[:, roles.NAME] + ADJECTIVE_SHARE * spans.roles[:, roles.ADJECTIVE]
     for text, (first, end) in enumerate(zip(spans.starts, spans.starts[1:], strict=False)):
         s = first + real[first:end].argmax() if end > first else -1
-        if (s < 0 and rng.random() < 0.9) or (s >= 0 and real[s] > DOUBTFUL):
+        if (s < 0 and rng.random() < 0.9) or np.count_nonzero(real[first:end] > 0.5) > 1:
             continue
         kept.append(texts[text])
-        places.append(_draw_place(candidates, s, rng) if s >= 0 and rng.random() < real[s] * DOUBTFUL else NOWHERE)
+        places.append(_draw_place(candidates, s, rng) if s >= 0 and rng.random() < real[s] else NOWHERE)
     return _articles(kept[:count], _points(places[:count]), rng)
 
 

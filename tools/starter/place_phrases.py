@@ -52,9 +52,27 @@ IN_RECORDS = {
     "{unlisted}, {county}, {region}": 1,
     "{unlisted}, {country}": 0.5,
     "{county}, {region}": 0.4,
+    "{county}, {country}": 0.4,
+    "{country}: {unlisted}": 0.2,
     "{region}, {country}": 0.4,
     "{country}": 0.4,
 }
+IN_ROWS = {  # beside columns that name the areas
+    "{town}": 5,
+    "{town}, {unlisted}": 1.5,
+    "{unlisted}, {town}": 1.5,
+    "{unlisted} {feature}, {town}": 1.5,
+    "{town} {feature}": 1,
+    "{offset} {town}": 3,
+    "{town}, {offset}": 1.5,
+    "{offset} {town}, {town}": 0.4,
+    "{offset} {unlisted}, {town}": 0.4,
+    "{country} - {town}": 0.3,
+    "between {town} and {neighbour}": 0.3,
+    "{unlisted} {feature}": 3,
+    "{unlisted}": 2,
+}
+FEATURES = ("Creek", "Park", "Road", "Point", "Wood", "Forest", "Lake", "Farm", "Hill", "River")
 COMPASS = {"north": "N", "northeast": "NE", "east": "E", "southeast": "SE"}
 COMPASS |= {"south": "S", "southwest": "SW", "west": "W", "northwest": "NW"}
 CAREFUL_SHARE = 0.9  # of writers who add the region to a town whose name would be taken for another
@@ -81,7 +99,11 @@ def place_phrase(town: int, forms: dict[str, float], rng: np.random.Generator, c
     spread_km = rng.lognormal(2, 0.6) if rng.random() < OUTSIDE_SHARE else 0.4 * places.extent_km[town] + 0.3
     point = places.points[town]
     if "{offset}" in form:
-        words["offset"], point, spread_km = _offset(point, rng)
+        words["offset"], end, spread_km = _offset(point, rng)
+        words["offset"] = words["offset"].removesuffix(" of" * form.endswith("{offset}"))
+        point, spread_km = (point, arc_km(point, end)) if "{offset} {unlisted}" in form else (end, spread_km)
+    elif forms is IN_ROWS and ("{unlisted}" in form or "{feature}" in form):
+        spread_km = rng.lognormal(1.2, 0.9)
     elif "{neighbour}" in form:
         other = draw_town(rng, 0.7, region or None)
         words["neighbour"], spread_km = (
@@ -103,6 +125,7 @@ def place_phrase(town: int, forms: dict[str, float], rng: np.random.Generator, c
     # A hamlet that the gazetteer lacks may have a name of its own, or that of a town elsewhere.
     scrambled = "".join(rng.permutation(list(words["town"] + "a"))).strip().capitalize()
     words["unlisted"] = any_name(rng) if rng.random() < 0.3 else scrambled
+    words["feature"] = FEATURES[rng.integers(len(FEATURES))]
     words["street"] = f"{any_name(rng)} {('Street', 'Road', 'Ave', 'Court', 'St', 'Lane')[rng.integers(6)]}"
     text = form.format(number=rng.integers(1, 900), **words).replace(", ,", ",").replace("; ;", ";").strip(", ")
     return Phrase(text, normalised(point + rng.normal(0, spread_km / EARTH_KM, 3)))

@@ -5,7 +5,9 @@ The filler is an article's prose with its place names cut out. The place is writ
 
 import numpy as np
 
-from tools.starter.place_phrases import IN_RECORDS, Phrase, any_name, place_phrase
+from geostore.gazetteer.gazetteer import built_in
+from tools.starter.place_phrases import IN_RECORDS, IN_ROWS, Phrase, any_name, place_phrase
+from tools.starter.towns import draw_town
 
 FOREIGN_SHARE = 0.3  # of reports whose vowels are shuffled, which stands in for a language that was never seen
 DECOY_SHARE = 0.15  # of reports with a word or a person whose name happens to be a town's
@@ -26,3 +28,13 @@ def report(filler: str, town: int, rng: np.random.Generator) -> Phrase:
     if rng.random() < DECOY_SHARE:
         words.insert(rng.integers(len(words) + 1) * rng.integers(2), any_name(rng))
     return Phrase(" ".join(words), point)
+
+
+def row(filler: str, rng: np.random.Generator) -> tuple[Phrase, int]:
+    """A specimen's locality, and the finest area that its row names. Collectors go to hamlets as often as to cities."""
+    town = draw_town(rng, rng.choice([0.0, 0.3, 0.7]))
+    areas = built_in().places.areas[town, rng.choice(3, p=[0.5, 0.3, 0.2]) :]
+    text, point = place_phrase(town, IN_ROWS, rng, careful=False)
+    if rng.random() < 0.35:
+        text += ", " + " ".join(filler.lower().split()[: rng.integers(2, 12)])
+    return Phrase(text, point), int(areas[np.argmax(areas > 0)])

@@ -13,7 +13,7 @@ from tools.starter.place_phrases import IN_PROSE, Phrase, place_phrase
 from tools.starter.towns import country_of, draw_country, draw_town, first_city, label, usual_town
 
 LANGUAGES = {"en": 0.76, "de": 0.06, "es": 0.06, "fr": 0.06, "pt": 0.06}
-KINDS = {"bare": 0.08, "headline": 0.25, "happened": 0.39, "together": 0.18, "nowhere": 0.1}
+KINDS = {"bare": 0.08, "headline": 0.25, "happened": 0.35, "together": 0.22, "nowhere": 0.1}
 LOCAL_SHARE = 0.12  # of stories that are written for neighbours: they name nearby towns, and no region
 DATELINE_SHARE = 0.15
 
@@ -30,7 +30,7 @@ def story(town: int, rng: np.random.Generator) -> Phrase:
         return Phrase(place, point)
     if kind == "headline":
         text = teller.fill(kind, place)
-        return Phrase(text.title() if rng.random() < 0.3 and place == place.title() else text, point)
+        return Phrase(text.title() if rng.random() < 0.4 and place == place.title() else text, point)
     sentences = [teller.fill(kind, place)]
     for _ in range(rng.geometric(0.55) - 1):
         sentences.append(

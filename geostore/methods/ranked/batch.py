@@ -117,9 +117,21 @@ class Batch:
         return self._fitted.similar(self.vectors, weights=weights, within=within)
 
     @cached_property
+    def circumstances(self) -> np.ndarray:
+        """For each text, its length on a log scale, and how narrowly its row confines it, from 0 for not at all."""
+        found = np.zeros((self.size, 2), np.float32)
+        found[:, 0] = np.log(np.diff(self.tokens.starts).clip(1, 1000)) / 2 - 1.5
+        if self.areas is not None:
+            extent_km = self.knowledge.gazetteer.places.extent_km[self.areas].clip(10, 5000)
+            found[:, 1] = (2.5 - np.log(extent_km) / 4) * (self.areas != NOWHERE)
+        return found
+
+    @cached_property
     def place_names(self) -> PlaceNames:
         anchors = np.stack([strongest(self.pieces(name)) for name in ("cells", "similar")], axis=1)
-        return self.knowledge.place_names.read(self.tokens, anchors, self._lifts, self.may_be_placeless)
+        return self.knowledge.place_names.read(
+            self.tokens, self.circumstances, anchors, self._lifts, self.may_be_placeless
+        )
 
     @cached_property
     def displaced(self) -> np.ndarray:

@@ -15,7 +15,6 @@ from geostore.gazetteer.records import NOWHERE
 from geostore.grids.sphere import EARTH_KM
 from geostore.methods.ranked.batch import Batch
 from geostore.methods.ranked.evidence import Pieces, side_by_side
-from geostore.methods.ranked.place_names.reader import log_lengths
 from geostore.methods.ranked.source import Source, Support, all_sources
 
 CANDIDATES = 16
@@ -32,6 +31,7 @@ _SHARED = (
     *(f"{level}.{kind}" for level in _LEVELS for kind in ("named", "holds_named", "holds_similar", "examples")),
     "examples",
     "text_length",
+    "confined",
 )
 _PROPOSAL = ("rank", "broad", "sharp", "size", "extra")
 _VOTES = (*(f"{weight}_votes_{km}_km" for km in _VOTE_KM for weight in ("broad", "sharp")), "strength")
@@ -86,7 +86,7 @@ def describe_candidates(batch: Batch, evidence: Mapping[str, Pieces]) -> Candida
     examples, support = knowledge.arrays["area_examples"], knowledge.area_support
     own_features = np.concatenate(own, axis=1, dtype=np.float32)
     _describe(features, pieces, starts, _layout(), points, areas, proposals, own_features, examples, support)
-    features[..., _TEXT_LENGTH] = log_lengths(batch.tokens)[:, None]
+    features[..., _TEXT_LENGTH : _TEXT_LENGTH + 2] = batch.circumstances[:, None]
     return Candidates(points, features, least_km)
 
 

@@ -18,7 +18,7 @@ from geostore.methods.ranked.collection_priors import collection_priors, distinc
 from geostore.methods.ranked.explanation import explain
 from geostore.methods.ranked.mixture import Mixture, alternatives, best_points
 from geostore.methods.ranked.place_names.context_counts import cue_counts, observe_cues, tally
-from geostore.methods.ranked.radius import BY_COLLECTION, BY_NAMES, NO_GROUNDS, Spread
+from geostore.methods.ranked.radius import BY_COLLECTION, BY_NAMES, NO_GROUNDS, Spread, widened_for_unknown_texts
 from geostore.methods.ranked.ranker import adapt, score_candidates
 from geostore.methods.ranked.source import all_sources
 from geostore.methods.ranked.starter import ranker_arrays, ranker_of, starter
@@ -89,6 +89,7 @@ class Ranked:
         )
         radius_km, median_km, confidence, says_nothing = spread.uncertainty(self._levels, grounds)
         points[says_nothing] = np.nan
+        radius_km = widened_for_unknown_texts(radius_km, len(self.knowledge.examples.points))
         radius_km = np.maximum(radius_km, _unanchored_km(batch))
         notes = np.full(batch.size, None)
         guesses = Guesses(points, radius_km, median_km, confidence, alternatives(mixture, points), notes)

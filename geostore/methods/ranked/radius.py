@@ -17,6 +17,7 @@ BANDS = len(RADIUS_BANDS_KM) + 1
 
 _PRIOR_EXAMPLES = 40  # how many examples the starter's own levels count as
 _LOWEST_LEVEL = 0.87
+_MARGIN, _MARGIN_EXAMPLES, _MARGIN_FADES_KM = 0.45, 60, (30, 300)
 # An answer says something if it is this likely to be within one of these distances: a town's surroundings, or a
 # continent, or else the place that it names. More is asked the less else shows that its text has a place.
 _TELLING_KM = (160.0, 2500.0)
@@ -63,6 +64,12 @@ class Spread:
         grounds = np.where(radius_km < _WHOLE_WORLD_KM, grounds, np.minimum(grounds, BY_NAMES))
         says_nothing = (reached < _TELLING[grounds]).all(axis=1)
         return Uncertainty(np.maximum(radius_km, self._least_km), median_km, self.within(CONFIDENCE_KM), says_nothing)
+
+
+def widened_for_unknown_texts(radius_km: np.ndarray, examples: int) -> np.ndarray:
+    """Until examples show otherwise, a named town may be only the nearest one, so small radii get a margin."""
+    margin = _MARGIN * _MARGIN_EXAMPLES / (_MARGIN_EXAMPLES + examples)
+    return radius_km * np.interp(np.log(radius_km), np.log(_MARGIN_FADES_KM), [1 + margin, 1])
 
 
 def calibrate_levels(needed: np.ndarray, bands: np.ndarray, weights: np.ndarray, prior: np.ndarray) -> np.ndarray:

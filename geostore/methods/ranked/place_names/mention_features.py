@@ -23,12 +23,13 @@ MENTION = input_record(
     "prominence meanings county region country continent landform alternate abbreviated",
     "several_words length uncased opens_sentence in_title share_of_title dateline very_early early",
     "qualifies is_qualified listed order rivals text_length repeats outshone has_heading has_distance",
+    "town_rivals unlisted_rivals context_lead capitals",
     trust=3 * CUES,
 )
 _MOST_COUNTED = 500
 _LOGARITHMS = np.log(np.arange(_MOST_COUNTED + 1, dtype=np.float32).clip(1))
 _COUNTERS = 4096  # repeats of a name are counted by hash, and a rare collision does no harm
-_DATELINE_BYTES = 24
+_DATELINE_BYTES, _RIVALS = 24, 7
 _HYPHEN, _SPACE, _DASH = ord("-"), ord(" "), 0xE2  # the last opens the UTF-8 of every long dash
 
 
@@ -87,11 +88,38 @@ def _describe_use(row: Any, tokens: Tokens, spans: Spans, text: int, s: int, tit
     row.several_words, row.length = words > 1, _log(min(tokens.spans[last, 1] - tokens.spans[first, 0], 20)) - 2
     row.uncased, row.opens_sentence = flags & flag.UNCASED != 0, flags & flag.OPENS_SENTENCE != 0
     row.in_title, row.share_of_title = first < title_end, (last + 1 - first) / (title_end - begin) * (first < title_end)
+    low, high, capitals = max(first - 4, begin), min(last + 5, end), 0
+    for t in range(low, high):
+        capitals += tokens.flags[t] & flag.CAPITAL
+    row.capitals = capitals / (high - low)  # in a headline, every word has one
     row.dateline = first in (begin, title_end) and _is_before_dash(tokens, last, end)
     row.very_early, row.early = 1 / (1 + (first - begin) / 8), 1 / (1 + (first - begin) / 80)
     row.qualifies = follows_name and flags & flag.AFTER_COMMA != 0
     row.is_qualified = precedes_name and after & flag.AFTER_COMMA != 0
     row.order, row.text_length = 1 / (1 + s - spans.starts[text]), _log(end - begin) / 2 - 2
+
+
+@part
+def _context(trust: np.ndarray, spans: Spans, s: int) -> float:
+    """How far the words before and after a name speak for it."""
+    return trust[s, 3] + trust[s, 6] + trust[s, 9] - 3 * (1 - spans.place[s])
+
+
+@part
+def _compare_with_rivals(
+    features: np.ndarray, spans: Spans, lists: np.ndarray, trust: np.ndarray, first: int, end: int
+) -> None:
+    """Against the nearest spans of other names, so that the time grows with the length of the text alone."""
+    for s in range(first, end):
+        towns, unlisted, best = np.float32(0), np.float32(0), np.float32(-6)
+        for other in range(max(s - _RIVALS, first), min(s + _RIVALS + 1, end)):
+            if spans.keys[other] != spans.keys[s] and not features[other].qualifies:
+                towns += spans.place[other] * (name_index.read_profile(spans.profiles[other])[1] >= records.TOWN)
+                unlisted += spans.place[other] * (lists[other, 0] == lists[other, 1])
+                best = max(best, np.float32(_context(trust, spans, other)))
+        row = features[s]
+        row.town_rivals, row.unlisted_rivals = np.sqrt(towns), np.sqrt(unlisted)
+        row.context_lead = min(max(_context(trust, spans, s) - best, -4), 4) / 3
 
 
 @kernel
@@ -120,5 +148,6 @@ def _describe(
             row.has_heading, row.has_distance = offsets[s] == HEADING, offsets[s] >= MEASURED
             for k in range(3 * CUES):
                 row.trust[k] = trust[s, k]
+        _compare_with_rivals(features, spans, lists, trust, own.start, own.stop)
         for s in own:
             repeats[slot_of(spans.keys[s], _COUNTERS)] = 0

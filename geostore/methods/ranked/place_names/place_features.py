@@ -16,7 +16,7 @@ from geostore.network import input_record
 PLACE = input_record(
     "broad_odds sharp_odds is_place log_share share prior_share other_form qualified qualifies contradicted",
     "prominence extent county region country landform examples strongest_region strongest_country",
-    "near_names toward_names rivals sharp_share margin with_lead text_length",
+    "near_names toward_names rivals sharp_share margin with_lead text_length confined",
     named=3,  # these three are for its county, region and country
     holds_named=3,
     area_examples=3,
@@ -34,7 +34,7 @@ class Context(NamedTuple):
 
     weights: np.ndarray  # each span's broad and sharp probability
     offsets: np.ndarray  # and its kind of offset
-    lengths: np.ndarray  # each text's, on a log scale
+    circumstances: np.ndarray  # each text's length and confinement; see `Batch.circumstances`
     anchors: np.ndarray  # for each text, the best leaf and the most similar example, as x, y, z and weight
     area_examples: np.ndarray  # for each area, its examples on a log scale
 
@@ -153,7 +153,8 @@ def describe_meanings(
             broad, sharp = weights[found.span, 0], weights[found.span, 1]
             row.broad_odds = np.log((broad + np.float32(1e-3)) / (np.float32(1.001) - broad)) / 2
             row.sharp_odds = np.log((sharp + np.float32(1e-3)) / (np.float32(1.001) - sharp)) / 2
-            row.is_place, row.text_length = spans.place[found.span], context.lengths[text]
+            row.is_place, row.text_length = spans.place[found.span], context.circumstances[text, 0]
+            row.confined = context.circumstances[text, 1]
             if i == starts[text] or found.span != rows[kept[i - 1]].span:
                 lead, total = _lead(candidates, found.span)
             row.sharp_share, row.margin = (

@@ -20,7 +20,8 @@ from geostore.text.tokens import Tokens
 
 ROLE_OUTPUTS = 3  # that the text is in the region of the name, that it is right at it, and that it has a place at all
 
-_LIKELY, _SURE, _PLAUSIBLE_NAME = 0.5, 0.9, 0.3
+_LIKELY, _PLAUSIBLE = 0.45, 0.2
+_LONGEST_POST = 60  # words
 _FAINTEST = 0.004
 _OWN_PLACE_TRUST = np.array([0.95, 0.75, 1.0], np.float32)  # the least that a name the user listed is trusted
 
@@ -35,14 +36,10 @@ class PlaceNames(NamedTuple):
     has_place: np.ndarray  # for each text, whether its names show that it happened somewhere
 
 
-def _has_place(spans: Spans, probabilities: np.ndarray) -> np.ndarray:
-    """An adjective, or a word that the tagger doubts, shows it only in a context that leaves little doubt."""
-    shows = probabilities >= np.where(spans.roles[:, NAME] >= _PLAUSIBLE_NAME, _LIKELY, _SURE)
-    return np.diff(np.append(0, shows.cumsum())[spans.starts]) > 0
-
-
-def log_lengths(tokens: Tokens) -> np.ndarray:
-    return np.log(np.diff(tokens.starts).clip(1, 1000), dtype=np.float32) / 2 - 1.5
+def _has_place(tokens: Tokens, spans: Spans, probabilities: np.ndarray) -> np.ndarray:
+    """The tagger's opinion and the role network's count the same. A long text is left to the ranker."""
+    shows = (spans.place >= _PLAUSIBLE) & (probabilities + spans.roles[:, NAME] >= 2 * _LIKELY)
+    return (np.diff(np.append(0, shows.cumsum())[spans.starts]) > 0) | (np.diff(tokens.starts) > _LONGEST_POST)
 
 
 class PlaceNameReader:
@@ -59,7 +56,9 @@ class PlaceNameReader:
         trusted = trust(cue_keys(tokens, spans, lists), self._prior_cues, self._cues)
         return spans, offsets, mention_features(tokens, spans, lists, offsets, trusted)
 
-    def read(self, tokens: Tokens, anchors: np.ndarray, lifts: Lifts, may_be_placeless: bool) -> PlaceNames:
+    def read(
+        self, tokens: Tokens, circumstances: np.ndarray, anchors: np.ndarray, lifts: Lifts, may_be_placeless: bool
+    ) -> PlaceNames:
         """In a text that is more likely about no place at all, such as a post about a footballer, no name counts."""
         gazetteer, (spans, offsets, features) = self._gazetteer, self.mentions(tokens)
         names, places = gazetteer.names, gazetteer.places
@@ -68,12 +67,12 @@ class PlaceNameReader:
             listed = places.kinds[names.places[names.starts[spans.names]]] == OWN
             least = spans.place[listed, None] * _OWN_PLACE_TRUST * gazetteer.own_standing
             roles[listed] = np.maximum(roles[listed], least)
-        has_place, roles = _has_place(spans, roles[:, 2]), roles[:, :2].copy()
+        has_place, roles = _has_place(tokens, spans, roles[:, 2]), roles[:, :2].copy()
         if may_be_placeless:
             roles *= has_place.repeat(np.diff(spans.starts))[:, None]
         roles[offsets.kinds == NOT_A_NAME] = 0
         candidates = find_candidates(tokens, spans, gazetteer, roles[:, 0], lifts)
-        context = Context(roles, offsets.kinds, log_lengths(tokens), anchors, self._area_examples)
+        context = Context(roles, offsets.kinds, circumstances, anchors, self._area_examples)
         meanings = describe_meanings(spans, candidates, names, places, context)
         weights = probabilities(self._place_model, as_inputs(meanings.features))
         scores = weights[:, 0] + 4 * weights[:, 1] + meanings.probabilities / 20

@@ -48,6 +48,8 @@ class TermPriors(Source):
         usable = self._allowed[found] & (
             (tokens.flags[terms.tokens[rare, 0]] & CAPITAL > 0) | (articles >= _WELL_ATTESTED)
         )
+        if batch.may_be_placeless:
+            usable &= batch.place_names.has_place[np.searchsorted(terms.starts, rare, "right") - 1]
         if not usable.any():
             return None
         rare, found, uses = rare[usable], found[usable], terms.counts[rare[usable]]
