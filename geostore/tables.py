@@ -356,6 +356,7 @@ corrections = _table(
     suspended_because=Text,
     in_force=Boolean,
 )
+earlier_predictions = _table("earlier_predictions", "key", key=BigInteger, points=ARRAY(_Pair))
 example_changes = _table("example_changes", "", collection_id=Integer, changed=BigInteger, retired=BigInteger)
 locations = _table(
     "locations",

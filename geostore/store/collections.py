@@ -124,6 +124,7 @@ def remove(connection: Connection, collection_id: int) -> int:
             f"DELETE FROM geostore.{table} WHERE {{own}}"
             for table in ("mention_lists", "mention_spans", "mentioned_places")
         ),
+        "DELETE FROM geostore.earlier_predictions WHERE key IN (SELECT key FROM geostore.documents WHERE {own})",
         "DELETE FROM geostore.chunks WHERE {own}",
         "DELETE FROM geostore.nodes WHERE {own}",
         "DELETE FROM geostore.collections WHERE id = %(id)s",

@@ -88,6 +88,10 @@ def test_enqueueing_follows_the_same_rule(store, name, given):
         ("Found 2 mi north of Elko by the road", "Found 40 mi north of Elko by the road", False),
         ("東京で大きな地震がありました", "大阪で大きな地震がありました", False),
         ("Пожар в центре города Львов", "Пожар в центре города Одесса", False),
+        ("Fire near Lsibon", "Fire near Lisbon", True),
+        ("Fire at a mill in Bolton today", "Fire at a mill in Boston today", False),
+        ("Camp 14 miles north of Beaver, Utah", "Camp 14 miles south of Beaver, Utah", False),
+        ("Fund 3 km nordöstlich von Kassel am Weg", "Fund 3 km südlich von Kassel am Weg", False),
         ("Fire", "Fire near Sydney, Australia", False),
         ("Fire near Lisbon", "", False),
     ],
@@ -112,7 +116,11 @@ def test_a_row_with_no_id_keeps_its_correction_through_a_small_edit(store, name,
 def test_a_new_position_of_its_own_ends_a_correction_but_rounding_does_not(store, name, notes, given):
     notes(*ROWS[:2], "3,The mill at Bonn,50.737431,7.098207")
     store.correct(name, "3", 50.5, 7.5)
-    assert notes(*ROWS[:2], "3,The mill at Bonn,50.7374,7.09821").overruled == []
+    for rounded in "50.7374,7.09821", "50.7,7.1", "50.74,7.10":
+        assert notes(*ROWS[:2], f"3,The mill at Bonn,{rounded}").overruled == []
+    store.correct(name, "3", 50.4, 7.4)
+    assert notes(*ROWS[:2], "3,The mill at Bonn,50.737431,7.098207").overruled == []
+    store.undo_correction(name, "3")
     assert given()["3"] == (50.5, 7.5)
     assert notes(*ROWS[:2], "3,The mill at Bonn,50.9,7.1").overruled == ["3"]
     assert given()["3"] == (50.9, 7.1)

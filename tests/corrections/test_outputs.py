@@ -5,6 +5,8 @@ import random
 import pytest
 
 from geostore.files.round_trip.copies import is_copy
+from geostore.store.queue import claims
+from geostore.store.server.database import value
 
 RONDA = (36.742347, -5.167113)
 ROWS = ["001,Vultures over the gorge at Ronda,,", "002,Nothing to go by,,", "003,The mill at Bonn,50.737431,7.098207"]
@@ -106,6 +108,67 @@ def test_long_and_decimal_ids_that_a_spreadsheet_rewrote(store, name, write_csv)
         write_csv("a.csv", "id,text", rows("1234567890123450000", "1.1", "1.23457E+11")), collection=name
     )
     assert (load.added, load.unchanged) == (0, 2) and "rounded its id" in load.rejections[0].reason
+
+
+@pytest.mark.parametrize(
+    ("written", "saved", "is_same"),
+    [
+        ("+44", "44", True),
+        ("5.0", "5", True),
+        ("5", "5.0", True),
+        ("3-12", "12-Mar", True),
+        ("MAR1", "01-Mar", True),
+        ("2019-12", "Dec-19", True),
+        ("1/2", "01/02/2027", True),
+        ("2024-03-05", "3/5/2024", True),
+        ("2024-03-05", "05.03.24", True),
+        ("2024-03-05", "3/6/2024", False),
+        ("2024-03-05", "2024-05-03", False),
+        ("3/5/2024", "5/3/2024", False),
+    ],
+)
+def test_ids_that_became_numbers_or_dates(store, name, write_csv, written, saved, is_same):
+    for id in written, saved:
+        [load] = store.add(write_csv("a.csv", "id,text,lat,lon", f"{id},The mill at Bonn,50.7,7.1"), collection=name)
+    assert load.added == (not is_same)
+
+
+def test_a_pasted_prediction_does_not_end_the_correction_that_replaced_it(store, name, output, edit, given, tmp_path):
+    store.correct(name, "001", 40.5, -3.5)
+    [load] = store.add(edit(tmp_path / "notes.csv", {"001": {"lat": RONDA[0], "lon": RONDA[1]}}), collection=name)
+    assert given() == BONN | {"001": (40.5, -3.5)} and "copy of its prediction" in load.remarks[0].message
+    store.undo_correction(name, "001")
+    assert given() == BONN
+
+
+def test_a_confirmed_prediction_is_pasted_without_a_remark(store, name, output, edit, given, tmp_path):
+    store.correct(name, "001", *RONDA)
+    [load] = store.add(edit(tmp_path / "notes.csv", {"001": {"lat": RONDA[0], "lon": RONDA[1]}}), collection=name)
+    assert (given(), load.remarks) == (BONN | {"001": RONDA}, [])
+
+
+def test_the_prediction_of_an_earlier_model_is_not_learnt(store, name, output, edit, given, predict, tmp_path):
+    connection = store.connection
+    key = value(connection, "SELECT geostore.document_key(%s, '001')", [name])
+    for later in (30.5, 10.5), (31.5, 11.5):  # A worker takes the old result out, as in a refresh.
+        connection.execute("""
+            INSERT INTO geostore.queued_documents (key, collection_id, size, replaces, lease)
+            SELECT key, collection_id, 1, true, 1 FROM geostore.documents WHERE key = %s""", [key])  # fmt: skip
+        assert claims.take_out(connection, [key], 1) == {key}
+        connection.execute("SELECT geostore.settle_documents(ARRAY[%s])", [key])
+        predict({"001": later})
+    store.add(edit(tmp_path / "notes.csv", {"001": {"lat": "36.7423", "lon": "-5.16711"}}), collection=name)
+    assert given() == BONN
+
+
+@pytest.mark.parametrize("is_whole", [False, True])
+def test_earlier_predictions_go_with_their_document(store, name, output, is_whole):
+    store.correct(name, "001", 40.5, -3.5)
+    key = value(store.connection, "SELECT geostore.document_key(%s, '001')", [name])
+    query = "SELECT count(*) FROM geostore.earlier_predictions WHERE key = %s"
+    assert value(store.connection, query, [key]) == 1
+    store.remove_collection(name) if is_whole else store.remove(name, ["001"])
+    assert value(store.connection, query, [key]) == 0
 
 
 @pytest.mark.parametrize("door", ["file", "output", "sql"])

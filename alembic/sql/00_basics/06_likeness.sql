@@ -28,15 +28,18 @@ COMMENT ON FUNCTION geostore.is_copy IS
 CREATE OR REPLACE FUNCTION geostore.words_of(body text) RETURNS TABLE (word text, is_name boolean)
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    -- A distance is one word, because it says where as much as a name does.
+    -- A distance is one word. It says where as much as a name does, and so does a direction.
     pattern constant text := '[0-9][0-9.,/]* ?(?:km|mi|miles?|m)\M'
         '|[^\s!-/:-@[-`{-~\u00a0-\u00bf\u2000-\u206f\u3000-\u303f]+';
     articles constant text[] := '{the,a,an,der,die,das,ein,eine,el,la,le,les,los,las,o,os,as,un,una,une,um,uma}';
+    directions constant text := '^((north|south)?(east|west)?(ern|wards?)?|upstream|downstream|upper|lower'
+        '|(nord|sud)?(ost|west)?(lich)?|(nor|nord|sur|sud)?(est|este|ouest|oeste|ovest)|norte|sur|sul|leste)$';
     has_capitals constant boolean := body <> lower(body);
 BEGIN
     RETURN QUERY
     SELECT lower(hit[1]), bool_or(lower(hit[1]) <> ALL (articles) AND CASE
         WHEN hit[1] ~ '^[0-9]' THEN hit[1] !~ '[0-9]$'
+        WHEN hit[1] ~ directions THEN true
         ELSE NOT has_capitals OR hit[1] <> lower(hit[1]) OR hit[1] ~ '^[\u0590-\u1cff\u3040-\ud7ff]' END)
     FROM regexp_matches(geostore.searchable(body), pattern, 'g') hit GROUP BY 1;
 END $$;
@@ -44,10 +47,13 @@ COMMENT ON FUNCTION geostore.words_of IS
     'Internal. A text''s distinct words. Any may be a name where there are no capitals to tell.';
 
 CREATE OR REPLACE FUNCTION geostore.typing_variants(word text) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
-    SELECT word UNION ALL SELECT overlay(word PLACING '' FROM place FOR 1) FROM generate_series(2, length(word)) place
+    -- A wrong letter is left out, since it so often gives another place: Bolton and Boston, Hamburg and Homburg.
+    SELECT word UNION ALL SELECT overlay(word PLACING typed FROM place FOR 2)
+    FROM generate_series(2, length(word)) place,
+         unnest(ARRAY[substr(word, place + 1, 1), reverse(substr(word, place, 2))]) typed
     WHERE length(word) BETWEEN 5 AND 40 AND word !~ '[0-9]'
 $$;
-COMMENT ON FUNCTION geostore.typing_variants IS 'Internal. Words that are one typing error apart share one of these.';
+COMMENT ON FUNCTION geostore.typing_variants IS 'Internal. A word as it is, less a letter, and with two swapped.';
 
 CREATE OR REPLACE FUNCTION geostore.is_small_edit(before text, after text) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE SET jit = off SET enable_nestloop = off AS $$
@@ -61,7 +67,7 @@ BEGIN
             UNION ALL SELECT false, * FROM geostore.words_of(after)
         ), shared AS (
             SELECT unnest(array_agg(word)) AS word FROM words, geostore.typing_variants(word) variant
-            GROUP BY variant HAVING bool_or(is_old) AND NOT bool_and(is_old)
+            GROUP BY variant HAVING bool_or(is_old) AND NOT bool_and(is_old) AND bool_or(variant = word)
         ), sides AS (
             SELECT count(*) AS words, count(*) FILTER (WHERE stays) AS kept, count(*) FILTER (WHERE is_name) AS names,
                    count(*) FILTER (WHERE is_name AND NOT stays) AS other_names

@@ -36,22 +36,36 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION geostore.document_key IS 'The key of the document with this id. Raises an error if there is none.';
 
-CREATE OR REPLACE FUNCTION geostore.withdraw_results(keys bigint[]) RETURNS void
+CREATE OR REPLACE FUNCTION geostore.remember_predictions(keys bigint[], points point[]) RETURNS void
+LANGUAGE sql STRICT AS $$
+    INSERT INTO geostore.earlier_predictions AS known SELECT key, ARRAY[spot] FROM unnest(keys, points) p (key, spot)
+    ON CONFLICT (key) DO UPDATE SET points = excluded.points || known.points[1:19]
+    WHERE NOT excluded.points[1] ~= ANY (known.points)
+$$;
+COMMENT ON FUNCTION geostore.remember_predictions IS 'Internal. Keeps the last 20 replaced predictions of a document.';
+
+CREATE OR REPLACE FUNCTION geostore.withdraw_results(keys bigint[], is_for_good boolean DEFAULT false) RETURNS void
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
     -- This waits for a refresh that is queueing these documents, and makes a later one pass them by.
     SELECT FROM geostore.documents WHERE key = ANY (keys) ORDER BY key FOR UPDATE;
     -- The queue comes first: if a worker is committing these documents, the later statements see its results.
     DELETE FROM geostore.queued_documents WHERE key = ANY (keys);
     DELETE FROM geostore.failed_documents WHERE key = ANY (keys);
-    WITH gone AS (DELETE FROM geostore.locations WHERE key = ANY (keys) RETURNING collection_id, source)
-    INSERT INTO geostore.example_changes (collection_id, changed, retired)
-    SELECT collection_id, count(*), count(*) FROM gone WHERE source = 'given' GROUP BY collection_id;
+    WITH gone AS (
+        DELETE FROM geostore.locations WHERE key = ANY (keys) RETURNING key, collection_id, source, lat, lon
+    ), counted AS (
+        INSERT INTO geostore.example_changes (collection_id, changed, retired)
+        SELECT collection_id, count(*), count(*) FROM gone WHERE source = 'given' GROUP BY collection_id
+    )
+    SELECT geostore.remember_predictions(array_agg(key), array_agg(point(lon, lat)))
+    FROM gone WHERE source = 'predicted' AND NOT is_for_good;
+    DELETE FROM geostore.earlier_predictions WHERE is_for_good AND key = ANY (keys);
 $$;
 COMMENT ON FUNCTION geostore.withdraw_results IS 'Internal. Takes documents out of the queue and the results.';
 
 CREATE OR REPLACE FUNCTION geostore.drop_documents(keys bigint[]) RETURNS bigint
 LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
-    SELECT geostore.withdraw_results(keys);
+    SELECT geostore.withdraw_results(keys, is_for_good => true);
     SELECT geostore.forget_mentions(keys);
     UPDATE geostore.corrections SET key = NULL, suspended_because = 'its document is gone' WHERE key = ANY (keys);
     DELETE FROM geostore.loose_rows WHERE key = ANY (keys);

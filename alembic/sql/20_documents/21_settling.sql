@@ -78,10 +78,13 @@ LANGUAGE sql SET enable_seqscan = off SET jit = off AS $$
     WITH judged AS MATERIALIZED (
         SELECT c.id, c.key, c.kind, c.in_force, CASE
             WHEN NOT geostore.is_small_edit(c.text, geostore.full_text(d.title, d.text)) THEN 'suspended'
-            WHEN d.lat IS NOT NULL AND NOT geostore.is_copy(d.lat, d.lon, c.own_lat, c.own_lon) AND NOT EXISTS (
+            -- A source knows no better for showing fewer decimals, or for getting back those that a spreadsheet hid.
+            WHEN d.lat IS NOT NULL AND NOT geostore.is_copy(d.lat, d.lon, c.own_lat, c.own_lon, 0)
+                AND NOT geostore.is_copy(c.own_lat, c.own_lon, d.lat, d.lon, 2) AND NOT EXISTS (
                 -- The correction itself comes back as the row's own position, from a Darwin Core output.
                 SELECT FROM geostore.corrections same
-                WHERE same.key = c.key AND same.ended_at IS NULL AND geostore.is_copy(d.lat, d.lon, same.lat, same.lon)
+                WHERE same.key = c.key AND same.ended_at IS NULL
+                  AND geostore.is_copy(d.lat, d.lon, same.lat, same.lon, 2)
             ) THEN 'overruled'
             ELSE 'resumed' END AS verdict
         FROM geostore.corrections c, LATERAL (SELECT * FROM geostore.documents WHERE key = c.key OFFSET 0) d

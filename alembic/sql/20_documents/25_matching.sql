@@ -75,7 +75,10 @@ BEGIN
                    r.lat IS NOT NULL AND (r.lat, r.lon) IS DISTINCT FROM (d.lat, d.lon) AND (
                        r.is_pasted IS TRUE OR geostore.is_copy(r.lat, r.lon, d.pasted_lat, d.pasted_lon)
                        OR coalesce((SELECT geostore.is_copy(r.lat, r.lon, l.lat, l.lon) FROM geostore.locations l
-                                    WHERE l.key = d.key AND l.source = 'predicted'), false)) AS is_pasted
+                                    WHERE l.key = d.key AND l.source = 'predicted'), false)
+                       OR EXISTS (SELECT FROM geostore.earlier_predictions e, unnest(e.points) p
+                                  WHERE e.key = d.key AND geostore.is_copy(r.lat, r.lon, p[1], p[0]) OFFSET 0)
+                   ) AS is_pasted
             OFFSET 0
         ) given,
         LATERAL (
@@ -96,47 +99,3 @@ BEGIN
     ) FROM unnest(incoming) r);
 END $$;
 COMMENT ON FUNCTION geostore.match_rows IS 'Internal. For each row, the document that has its id, or NULL.';
-
-CREATE OR REPLACE FUNCTION geostore.restore_ids(origin geostore.origin, incoming geostore.incoming_row[])
-RETURNS geostore.incoming_row[] LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET work_mem = '64MB' AS $$
-DECLARE
-    has_padded_ids constant boolean := EXISTS (
-        SELECT FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '00' AND id < '0:');
-    rewritten constant text := '^(-?[0-9]+\.[0-9]+|[0-9]{15}0+'
-        || CASE WHEN has_padded_ids THEN '|0|[1-9][0-9]*)$' ELSE ')$' END;
-    place integer;
-    restored geostore.incoming_row;
-    stored_id text;
-BEGIN
-    FOR place, stored_id IN
-        SELECT r.ordinality, min(d.id) FROM unnest(incoming) WITH ORDINALITY r,
-        LATERAL (
-            SELECT count(*) > 0 AS is_known, bool_or((title, text) = (r.title, r.text)) AS is_same
-            FROM geostore.documents WHERE collection_id = origin.collection_id AND id = r.id
-        ) exact,
-        LATERAL (
-            SELECT padded, padded FROM generate_series(length(r.id) + 1, 20) width, lpad(r.id, width, '0') padded
-            WHERE has_padded_ids
-            UNION ALL SELECT r.id || '0', r.id || '00' WHERE r.id LIKE '%.%'
-            UNION ALL SELECT r.id, rpad(left(r.id, 15), length(r.id), '9') WHERE length(r.id) > 15
-        ) spellings (first, last),
-        LATERAL (
-            SELECT * FROM geostore.documents WHERE collection_id = origin.collection_id AND id BETWEEN first AND last
-              AND key <= origin.last_old_key AND exact.is_same IS NOT TRUE OFFSET 0
-        ) d
-        WHERE r.has_own_id AND r.id ~ rewritten
-          AND d.id NOT IN (SELECT id FROM unnest(incoming)) AND (d.source_id = ANY (origin.unrelated)) IS NOT TRUE
-          AND CASE WHEN (d.title, d.text) = (r.title, r.text) THEN true
-                   WHEN NOT is_known AND (d.source_id = origin.source_id OR r.is_output) THEN geostore.is_small_edit(
-                       geostore.full_text(d.title, d.text), geostore.full_text(r.title, r.text)) END
-        GROUP BY 1 HAVING count(DISTINCT d.id) = 1
-    LOOP
-        restored := incoming[place];
-        restored.id := stored_id;
-        incoming[place] := restored;
-    END LOOP;
-    RETURN incoming;
-END $$;
-COMMENT ON FUNCTION geostore.restore_ids IS
-    'Internal. A spreadsheet saves 001 as 1, 1.10 as 1.1, and only 15 digits of a longer number. This gives such rows '
-    'the ids of the documents that have their text.';

@@ -109,8 +109,10 @@ BEGIN
                || array_agg(key) FILTER (WHERE outcome = 'changed' AND lat IS NULL),
            coalesce(array_agg(key) FILTER (WHERE outcome NOT IN ('twin', 'refused', 'changed') AND lat IS NULL), '{}'),
            array_agg(ROW(key, 'pasted')::geostore.notice)
-               FILTER (WHERE outcome IN ('changed', 'other cells') AND pasted_lat IS NOT NULL)
-    INTO changed, report.queued, report.kept, report.notices FROM unnest(matches) WHERE key IS NOT NULL;
+               FILTER (WHERE outcome IN ('changed', 'other cells') AND pasted_lat IS NOT NULL AND NOT (
+                   SELECT geostore.is_copy(m.pasted_lat, m.pasted_lon, confirmed.lat, confirmed.lon)
+                   FROM geostore.latest_correction(m.key) confirmed))
+    INTO changed, report.queued, report.kept, report.notices FROM unnest(matches) m WHERE key IS NOT NULL;
 
     changed := changed || geostore.return_corrections(origin.collection_id, ARRAY(SELECT key FROM unnest(placements)));
     IF cardinality(changed) > 0 THEN

@@ -64,6 +64,12 @@ WHERE l.key = c.key AND l.source = 'given';
 CREATE INDEX locations_by_time ON geostore.locations USING brin (updated_at timestamptz_minmax_multi_ops)
 WITH (pages_per_range = 32, autosummarize = on);
 
+-- Outputs outlive the results in them, so a replaced prediction may still come back as its document's position.
+CREATE TABLE geostore.earlier_predictions (
+    key bigint PRIMARY KEY,
+    points point[] NOT NULL  -- As (lon, lat), the latest first.
+);
+
 ALTER TABLE geostore.collections ADD refresh_after_retraining boolean NOT NULL DEFAULT false;
 
 ALTER TABLE geostore.watched_tables

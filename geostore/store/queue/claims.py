@@ -99,11 +99,14 @@ def take_out(connection: Connection, keys: Sequence[int], lease: int) -> set[int
             RETURNING key, replaces, mentions_only
         ), replaced AS (
             DELETE FROM geostore.locations WHERE key = ANY (ARRAY(SELECT key FROM taken WHERE replaces))
+            RETURNING key, source, lat, lon
         ), forgiven AS (
             DELETE FROM geostore.failed_documents
             WHERE key = ANY (ARRAY(SELECT key FROM taken WHERE replaces OR mentions_only))
         )
-        SELECT json_agg(key) FROM taken"""
+        SELECT (SELECT json_agg(key) FROM taken),
+               geostore.remember_predictions(array_agg(key), array_agg(point(lon, lat)))
+        FROM replaced WHERE source = 'predicted'"""
     return set(value(connection, query, [key_array(keys), lease]) or ())
 
 
