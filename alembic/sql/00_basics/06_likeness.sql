@@ -1,7 +1,7 @@
 -- When a point is still the same point, and a text still the same text.
 
--- 0.00002 degrees is about 2 m, which a change of CRS and back stays within. `geostore.files.round_trip.copies` has the same rule
--- for the file readers, which work without a database, and a test holds the two equal.
+-- 0.00002 degrees is about 2 m, which a change of CRS and back stays within. `geostore.files.round_trip.copies` has
+-- the same rule for the file readers, which work without a database, and a test holds the two equal.
 CREATE OR REPLACE FUNCTION geostore.is_rounding(read float8, written float8, fewest_decimals integer) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
