@@ -26,7 +26,7 @@ def near_duplicates(documents: Sequence[Document]) -> np.ndarray:
         np.round(positions(documents), _DECIMALS), axis=1, return_inverse=True, return_counts=True
     )
     rows = np.flatnonzero(sizes[points] > 1)
-    batches = map(count_words, token_batches([documents[row].full_text for row in rows]))
+    batches = map(count_words, token_batches([documents[row].full_text for row in rows.tolist()]))
     blocks = [Rows(words.starts, words.keys.copy(), np.ones(len(words.keys), np.float32)) for words in batches]
     if not blocks:
         return np.empty((2, 0), np.int64)

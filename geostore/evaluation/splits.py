@@ -100,7 +100,7 @@ def _kin(documents: Sequence[Document], keys: np.ndarray) -> np.ndarray:
     leaders: dict[str, int] = {}
     in_group = [leaders.setdefault(each.group, row) if each.group else row for row, each in enumerate(documents)]
     rows = np.arange(len(keys))
-    one, other = np.hstack([[rows, firsts[texts]], [rows, in_group], near_duplicates(documents)]).astype(np.int64)
-    return connected_components(sparse.coo_array((np.ones(len(one)), (one, other)), (len(keys),) * 2), directed=False)[
-        1
-    ]
+    pairs = [np.array([rows, firsts[texts]]), np.array([rows, in_group]), near_duplicates(documents)]
+    one, other = np.hstack(pairs).astype(np.int64)
+    links = sparse.coo_array((np.ones(len(one)), (one, other)), (len(keys),) * 2)
+    return connected_components(links, directed=False)[1]
