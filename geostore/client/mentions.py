@@ -80,15 +80,6 @@ class MentionMethods(FileMethods):
             batches: Iterator[Columns] = (list(zip(*rows, strict=True)) for rows in pages if rows)
             return write_table(path, Header([], reading.FIELDS, "lat", "lon", "mentions", label="text"), batches)
 
-    def _filter(self, filters: dict[str, Any]) -> results.Filter:
-        from geostore.jobs import naming
-
-        wanted = checks.named_filters(filters)
-        if wanted.area:
-            with self.session.connected() as connection:
-                naming.catch_up(connection)
-        return wanted
-
 
 def catch_up(session: Session, collection: Collection, wait: bool = True) -> None:
     """See that every document gets its mentions, from the places that the collection knows now."""

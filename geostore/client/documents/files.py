@@ -19,6 +19,7 @@ from geostore.store import collections, places
 from geostore.store.documents import examples
 from geostore.store.models.models import Version
 from geostore.store.queue import queue
+from geostore.store.results.filters import Filter
 from geostore.store.server.database import Connection, snapshot
 
 if TYPE_CHECKING:
@@ -153,12 +154,9 @@ class FileMethods:
 
         The filters are the fields of `geostore.client.Filter`.
         """
-        from geostore.jobs import exporting, naming
+        from geostore.jobs import exporting
 
-        wanted = checks.named_filters(filters)
-        if wanted.area:
-            with self.session.connected() as connection:
-                naming.catch_up(connection)
+        wanted = self._filter(filters)
         with self.session.connected() as connection, snapshot(connection):
             found = self.check_export(collection, path)
             return self._write(path, *exporting.of_collection(connection, found, wanted), darwin_core)
@@ -175,6 +173,16 @@ class FileMethods:
             inputs += [each["source"] for each in (*places.files(connection, found.id), *packs.every(connection))]
         check_output(path, chain(inputs, (identity.rpartition("#")[0] for identity in inputs if "#" in identity)))
         return found
+
+    def _filter(self, filters: dict[str, Any]) -> Filter:
+        """The checked filter. One by area needs every given position to have its names first."""
+        from geostore.jobs import naming
+
+        wanted = checks.named_filters(filters)
+        if wanted.area:
+            with self.session.connected() as connection:
+                naming.catch_up(connection)
+        return wanted
 
     @contextmanager
     def _answered(
