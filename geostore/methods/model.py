@@ -160,7 +160,6 @@ class Model:
             self.gazetteer,
             texts,
             rows,
-            len(self.fitted.examples.keys),
         )
         guesses.notes[:] = list(map(_joined, notes, guesses.notes))
         if confinement := self._confinement(within):

@@ -24,14 +24,14 @@ _STEPS_KM = (0.5, 1.5, 3.0, 6.0, 12.0)  # how far an answer is moved to bring it
 _DIRECTIONS = 12
 _OFFSHORE_KM = 400.0  # a position at sea is filed under a coast this far away
 _LEAST_TOWN_KM, _LEAST_UNOUTLINED_KM, _UNOUTLINED_MARGIN = 14.0, 20.0, 1.4
-_WIDER, _AROUND_A_TOWN_KM, _TEACHING_EXAMPLES = 1.2, (2.0, 10.0), 100  # measured on specimen records
+_WIDER = 1.25  # specimen records need a radius this much wider than the model's, as they name the nearest town
 _MEDIAN_SHARE = 0.65  # of the radius, for a point that is anywhere in an area
 
 
 def guess_in_areas(
-    guess: Guess, gazetteer: Gazetteer, texts: Sequence[str], rows: Sequence[RowAreas], examples: int
+    guess: Guess, gazetteer: Gazetteer, texts: Sequence[str], rows: Sequence[RowAreas]
 ) -> tuple[Guesses, list[str | None]]:
-    """The guesses, and a note or None for each. `examples` is how many the model has."""
+    """The guesses, and a note or None for each."""
     words = [without_areas(text, row) for text, row in zip(texts, rows, strict=True)]
     areas, towns = np.array([row.area for row in rows], np.int32), np.array([row.town for row in rows], np.int32)
     places, tokens = gazetteer.places, tokenise(words)
@@ -49,13 +49,14 @@ def guess_in_areas(
         if len(again):
             others = guess([words[row] for row in again], wider[again])
             _bring_inside(gazetteer, others, areas[again])
-            limit_km = np.fmin(guesses.radius_km[again], _size_km(gazetteer, areas[again]))
-            is_better = np.isfinite(others.points[:, 0]) & (others.radius_km < 0.8 * limit_km)
+            so_far_km = np.where(np.isnan(guesses.points[again, 0]), np.nan, guesses.median_km[again])
+            limit_km = np.fmin(so_far_km, _MEDIAN_SHARE * _size_km(gazetteer, areas[again]))
+            is_better = np.isfinite(others.points[:, 0]) & (others.median_km < 0.8 * limit_km)
             for column, values in zip(guesses, others, strict=True):
                 column[again[is_better]] = values[is_better]
 
     has_locality = np.array([_has_locality(text, row) for text, row in zip(texts, rows, strict=True)], bool)
-    _widen(guesses, (areas != NOWHERE) & ~has_position, examples)
+    guesses.radius_km[(areas != NOWHERE) & ~has_position] *= _WIDER
     _fall_back(gazetteer, guesses, areas, towns, has_locality)
     conflicts = contradictions(gazetteer, tokens, positions, rows, guesses.points)
     return guesses, [
@@ -132,15 +133,6 @@ def _ring(points: np.ndarray, km: float) -> np.ndarray:
     return normalised(
         points[:, None] + km / EARTH_KM * (east[:, None] * np.sin(angles) + north[:, None] * np.cos(angles))
     )
-
-
-def _widen(guesses: Guesses, rows: np.ndarray, examples: int) -> None:
-    """A record names the nearest town where a report names the town that it is in, so its radius must be wider.
-
-    A collection's own examples teach the model most of that.
-    """
-    radius_km, untaught = guesses.radius_km[rows], _TEACHING_EXAMPLES / (_TEACHING_EXAMPLES + examples)
-    guesses.radius_km[rows] = _WIDER * radius_km + untaught * (0.7 * radius_km).clip(*_AROUND_A_TOWN_KM)
 
 
 def _fall_back(
