@@ -124,8 +124,8 @@ class Model:
                 own_texts = [texts[row] for row in rows]
                 own_rows = [own_areas.get(row, RowAreas()) for row in rows] if own_areas else None
                 found = self._guess_rows(own_texts, limit, own_rows) if own_rows else self.guess(own_texts, limit)
-                for column, values in zip(guesses, found, strict=True):
-                    column[rows] = values
+                for column, own in zip(guesses, found, strict=True):
+                    column[rows] = own
             except InputError as error:
                 reason = str(error)
             for row in np.array(rows)[np.isnan(guesses.points[rows, 0])]:

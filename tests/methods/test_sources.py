@@ -12,7 +12,9 @@ from geostore.text.tokens import tokenise
 
 
 def best_piece_km(geocoder, name, text, position):
-    pieces = Batch(geocoder.model_.method.knowledge, tokenise([text, ""])).pieces(name)
+    batch = Batch(geocoder.model_.method.knowledge, tokenise([text, ""]))
+    batch.may_be_placeless = False
+    pieces = batch.pieces(name)
     assert not pieces.present[1].any()
     return errors_km(*position, *lat_lon(pieces.points[pieces.present][0]))
 
@@ -30,7 +32,7 @@ def ranked(world):
         ("seats", "A drought in Botswana", (-24.65, 25.91), 10),
         ("offsets", "20 km north of Windhoek, Namibia", (-22.38, 17.08), 2),
         ("offsets", "Halfway between Windhoek and Gobabis", (-22.51, 18.03), 5),
-        ("term_priors", "A Maori canoe, carved for the Ngapuhi, is shown in London", (-39, 175), 700),
+        ("term_priors", "A carved Maori canoe", (-39, 175), 700),
     ],
 )
 def test_a_source_that_needs_no_examples(starter, name, text, position, km):

@@ -84,10 +84,7 @@ class Ranked:
             _bring_inside(batch, mixture, points)
             reach_km = _reach_km(batch, points)
         spread = Spread(mixture, candidates.least_km, points, reach_km)
-        grounds = (
-            np.where(batch.place_names.has_place, BY_NAMES, NO_GROUNDS) if batch.may_be_placeless else BY_COLLECTION
-        )
-        radius_km, median_km, confidence, says_nothing = spread.uncertainty(self._levels, grounds)
+        radius_km, median_km, confidence, says_nothing = spread.uncertainty(self._levels, _grounds(batch))
         points[says_nothing] = np.nan
         radius_km = widened_for_unknown_texts(radius_km, len(self.knowledge.examples.points))
         radius_km = np.maximum(radius_km, _unanchored_km(batch))
@@ -106,6 +103,14 @@ def _bring_inside(batch: Batch, mixture: Mixture, points: np.ndarray) -> None:
         components = mixture.points[text].T
         inside = batch.allows(components, None, np.full(len(components), text))
         points[text] = components[np.argmax(mixture.beliefs[text] * (inside + 1e-9))]
+
+
+def _grounds(batch: Batch) -> np.ndarray:
+    """Words that all examples share, such as "landslide", are no reason to believe a vague answer."""
+    if batch.may_be_placeless:
+        return np.where(batch.place_names.has_place, BY_NAMES, NO_GROUNDS)
+    named = [batch.pieces(source).present for source in ("towns", "areas", "offsets", "term_priors")]
+    return np.where(np.hstack(named).any(axis=1), BY_COLLECTION, BY_NAMES)
 
 
 def _reach_km(batch: Batch, points: np.ndarray) -> np.ndarray:

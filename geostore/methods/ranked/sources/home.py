@@ -40,7 +40,7 @@ class Home(Source):
         if not len(self._site.points):
             return None
         others = [batch.pieces(name).present for name in self.knowledge.sources if name != self.name]
-        present = np.hstack(others).any(axis=1, keepdims=True)
+        present = np.hstack(others).sum(axis=1, keepdims=True) > 0
         first = np.zeros(present.shape, np.int32)
         return pieces_at(
             self._site, first, present, broad=1, sharp=0, size=log_extent(self._extent_km), least_km=self._least_km

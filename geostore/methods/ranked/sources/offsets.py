@@ -48,7 +48,7 @@ class OffsetPoints(FromNames, Source):
         pieces.points[at], pieces.size[at] = ends, np.log1p(km * ~is_heading) / 3 - is_between[meanings] * 3
         pieces.least_km[at] = np.hypot(pieces.least_km[at], doubt_km * ~is_heading)
         pieces.sharp[at] = pieces.broad[at] * ~is_heading
-        pieces.areas[(*at, COUNTY)] = np.where(km < _SAME_COUNTY_KM, pieces.areas[(*at, COUNTY)], NOWHERE)
+        pieces.areas[at[0], at[1], COUNTY] = np.where(km < _SAME_COUNTY_KM, pieces.areas[at[0], at[1], COUNTY], NOWHERE)
         return pieces
 
     def describe(self, batch: Batch, pieces: Pieces, candidates: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The place names in a text go in, and the likeliest towns and areas that they mean come out."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from geostore.grids.sphere import travel
@@ -17,7 +19,7 @@ _AREA_SIZES_KM = np.array([50.0, 250.0])  # areas vote as small, middling or lar
 class FromNames:
     """For a source whose origins are the meanings of the batch's place names."""
 
-    confines_itself = True  # a place outside is never a meaning
+    confines_itself: ClassVar[bool] = True  # a place outside is never a meaning
 
     def names(self, batch: Batch, pieces: Pieces) -> np.ndarray:
         named = batch.place_names
