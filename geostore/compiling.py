@@ -1,14 +1,18 @@
 """How kernels are compiled and cached."""
 
+import gc
 import logging
 import pickle
 import re
 from collections.abc import Callable
 from functools import cache, partial
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from geostore import config
 from geostore.caches import versioned_folder
@@ -17,12 +21,35 @@ from geostore.caches import versioned_folder
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 _OPTIONS: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = re.compile(r"^from (geostore[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_kernels: list[Any] = []
+kernels: list[Any] = []
 _log = logging.getLogger(__name__)
 
+
+class _PartLibrary(JITCodeLibrary):
+    """Code that is only ever linked into a kernel, and optimised there.
+
+    Left to itself, numba also optimises each part and makes machine code for it, with all the parts that it calls.
+    """
+
+    codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, library or _PartLibrary(target.codegen(), "part"), *others)
+
+
 # For functions that only kernels call. They allocate nothing, so they skip the counting of references to arrays.
-_INLINED: dict[str, Any] = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-part: Any = numba.njit(**_OPTIONS, **_INLINED)
+_PART: dict[str, Any] = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+part: Any = numba.njit(**_PART, forceinline=True)
+# A large part that seldom runs, and would take long to compile if it were copied into each of its callers.
+subroutine: Any = numba.njit(**_PART)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -30,12 +57,12 @@ def kernel(function: Callable[..., Any]) -> Any:
     settings: Any = numba.config
     usual, settings.CACHE_DIR = settings.CACHE_DIR, _cache_folder(function.__module__)
     try:
-        _kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+        kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     finally:
         settings.CACHE_DIR = usual
-    if stored := getattr(_kernels[-1], "_cache", None):
+    if stored := getattr(kernels[-1], "_cache", None):
         stored.load_overload = partial(_load_unless_damaged, stored, stored.load_overload)
-    return _kernels[-1]
+    return kernels[-1]
 
 
 def _load_unless_damaged(stored: Any, load: Callable[..., Any], *arguments: Any) -> Any:
@@ -69,22 +96,23 @@ def _files_of(modules: list[str]) -> set[str]:
     return {file for file in files if (config.INSTALL_ROOT / file).is_file()}
 
 
-def kernels_ready() -> int:
-    return sum(bool(each.signatures) for each in _kernels)
+class _WhileCompiling(event.Listener):
+    """Says so once, and pauses the garbage collector, which would take a seventh of the time."""
 
-
-class _Announcer(event.Listener):
     def on_start(self, compilation: Any) -> None:
-        if compilation.data["dispatcher"] in _kernels:
-            _announce()
+        if compilation.data["dispatcher"] in kernels:
+            announce()
+            compilation.data["was_collecting"] = gc.isenabled()
+            gc.disable()
 
     def on_end(self, compilation: Any) -> None:
-        pass
+        if compilation.data.get("was_collecting"):
+            gc.enable()
 
 
 @cache
-def _announce() -> None:
+def announce() -> None:
     _log.warning("Compiling kernels that are not yet in %s. That can take half a minute.", config.cache_dir())
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _WhileCompiling())

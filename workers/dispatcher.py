@@ -11,10 +11,10 @@ import psycopg
 from celery import Celery
 from kombu.exceptions import OperationalError as BrokerError
 
-from geostore.compiling import kernels_ready
 from geostore.errors import GeostoreError
 from geostore.jobs import gazetteer, naming, sweeping
 from geostore.jobs.training import renewal
+from geostore.methods.precompiling import cached_count
 from geostore.store.documents import watches
 from geostore.store.mentions import upkeep
 from geostore.store.models import trainings
@@ -78,7 +78,7 @@ class Dispatcher:
             self._check_schema(connection)
             # With no processes it takes no new leases, so its tasks end after the unit that they are on.
             worker = self._worker._replace(processes=0) if self.stopping.is_set() else self._worker
-            workers.report_alive(connection, worker, self.ready.is_set(), kernels_ready())
+            workers.report_alive(connection, worker, self.ready.is_set(), cached_count())
             # After an outage every worker has been silent, and each needs a moment to report again.
             sweeping.sweep(connection, worker.id, of_others=time.monotonic() - connected_at > 2)
             if time.monotonic() - tidied_at > _TIDY_S:

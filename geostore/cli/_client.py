@@ -30,31 +30,47 @@ class _TerminalReporter(Reporter):
             say(message)
 
     @contextmanager
-    def progress(self, activity: str) -> Iterator[Progress]:
+    def progress(self, activity: str, in_lines: bool = True) -> Iterator[Progress]:
         """A bar on a terminal once the work proves long, and otherwise a line now and then."""
         shown_at = time.monotonic()
-        bar: Any = None
+        task: int | None = None
 
         def show(done: int, total: int | None) -> None:
-            nonlocal bar, shown_at
+            nonlocal task, shown_at
             count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
             if not sys.stderr.isatty():
-                if count and time.monotonic() - shown_at > _LINE_EVERY_S:
+                if in_lines and count and time.monotonic() - shown_at > _LINE_EVERY_S:
                     say(f"{activity}: {count}")
                     shown_at = time.monotonic()
             elif time.monotonic() - shown_at > _BAR_AFTER_S:
-                bar = self._bar = bar or stack.enter_context(_bar(activity))
-                bar.update(bar.task_ids[0], completed=done, total=total, count=count)
+                task = stack.enter_context(self._task(activity)) if task is None else task
+                self._bar.update(task, completed=done, total=total, count=count)
 
         with ExitStack() as stack:
             yield show
 
+    @contextmanager
+    def _task(self, activity: str) -> Iterator[int]:
+        """There is one bar, and it shows the activity that began last."""
+        bar = self._bar = self._bar or _bar()
+        for earlier in bar.task_ids:
+            bar.update(earlier, visible=False)
+        task = bar.add_task(activity, total=None, count="")
+        bar.start()
+        try:
+            yield task
+        finally:
+            bar.remove_task(task)
+            if bar.task_ids:
+                bar.update(bar.task_ids[-1], visible=True)
+            else:
+                bar.stop()
+                self._bar = None
 
-def _bar(activity: str) -> Any:
+
+def _bar() -> Any:
     from rich import progress
     from rich.console import Console
 
-    columns = activity, progress.BarColumn(), "{task.fields[count]}", progress.TimeElapsedColumn()
-    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    bar.add_task(activity, total=None, count="")
-    return bar
+    columns = "{task.description}", progress.BarColumn(), "{task.fields[count]}", progress.TimeElapsedColumn()
+    return progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)

@@ -13,5 +13,6 @@ class Reporter:
         pass
 
     @contextmanager
-    def progress(self, activity: str) -> Iterator[Progress]:
+    def progress(self, activity: str, in_lines: bool = True) -> Iterator[Progress]:
+        """`in_lines` is whether it is worth a line now and then where no bar can be drawn."""
         yield lambda done, total: None

@@ -59,8 +59,10 @@ def compile_corpus(corpus: Corpus, nodes: Sequence[Node]) -> Arrays:
 
 def starter_model(places: Arrays | None = None) -> "Model":
     """The model of a collection with no examples: the gazetteer, and the ranker that ships in the package."""
+    from geostore.methods.precompiling import fill_cache
     from geostore.methods.ranked.method import without_examples
 
+    fill_cache()
     return Model(Settings(), without_examples(), places)
 
 

@@ -70,7 +70,7 @@ def test_a_replaced_model_is_freed_without_the_garbage_collectors_own_schedule(c
 
 def test_a_damaged_kernel_is_compiled_again(tmp_path, monkeypatch):
     monkeypatch.setattr(compiling, "_cache_folder", lambda module: str(tmp_path))
-    monkeypatch.setattr(compiling, "_kernels", [])
+    monkeypatch.setattr(compiling, "kernels", [])
     assert compiling.kernel(doubled)(2) == 4
     [compiled] = tmp_path.rglob("*.nbc")
     zero_second_half(compiled)

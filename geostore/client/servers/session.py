@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -76,19 +76,19 @@ class Session:
 
     def wait_until(self, is_done: Callable[[Connection], bool]) -> None:
         """Poll, through restarts of the servers, for as long as a worker may still do the work."""
-        watch = WorkerWatch(self.is_embedded, self.reporter)
-        started = answered = time.monotonic()
-        while True:
-            try:
-                with self._pool.borrow() as connection:
-                    if is_done(connection):
-                        return
-                    watch.check(connection)
-                answered = time.monotonic()
-            except psycopg.Error as error:
-                if not is_outage(error) or time.monotonic() - answered > _PATIENCE_S:
-                    raise explain(error) from error
-            time.sleep(min(0.005 + (time.monotonic() - started) / 30, 0.05))
+        with closing(WorkerWatch(self.is_embedded, self.reporter)) as watch:
+            started = answered = time.monotonic()
+            while True:
+                try:
+                    with self._pool.borrow() as connection:
+                        if is_done(connection):
+                            return
+                        watch.check(connection)
+                    answered = time.monotonic()
+                except psycopg.Error as error:
+                    if not is_outage(error) or time.monotonic() - answered > _PATIENCE_S:
+                        raise explain(error) from error
+                time.sleep(min(0.005 + (time.monotonic() - started) / 30, 0.05))
 
     def _open(self) -> Connection:
         url = self._external_url or embedded.ensure_servers()[0]

@@ -2,9 +2,10 @@
 
 import math
 import time
+from contextlib import ExitStack
 
 from geostore import config, embedded
-from geostore.client.reporter import Reporter
+from geostore.client.reporter import Progress, Reporter
 from geostore.errors import GeostoreError
 from geostore.store.models import versions
 from geostore.store.queue import workers
@@ -13,7 +14,7 @@ from geostore.store.server.database import Connection
 _NO_WORKER_PATIENCE_S = 60
 _PROBLEM_PATIENCE_S = 10
 _SILENCE_PATIENCE_S = 300
-_QUIET_S, _START_REPORT_S = 3, 6
+_QUIET_S = 3
 _STARTING = "The worker is starting. The first time, it takes half a minute to compile kernels and build the gazetteer."
 _SILENT = "The worker hangs: run `geostore down`, and then this again. Queued work is kept."
 _NO_WORKER = "No worker is running: start one with `geostore worker`. Queued work is kept until then."
@@ -31,10 +32,16 @@ def check_versions(connection: Connection) -> None:
 class WorkerWatch:
     def __init__(self, is_embedded: bool, reporter: Reporter) -> None:
         self._is_embedded, self._reporter = is_embedded, reporter
-        self._checked_at = self._reported_at = 0.0
+        self._checked_at = 0.0
         self._trouble: tuple[str | None, float] = None, 0.0
         self._heard_at = time.monotonic()
         self._said: set[str] = set()
+        self._bar = ExitStack()
+        self._show_start: Progress | None = None
+
+    def close(self) -> None:
+        self._bar.close()
+        self._show_start = None
 
     def check(self, connection: Connection) -> None:
         if time.monotonic() - self._checked_at < 1:
@@ -69,13 +76,15 @@ class WorkerWatch:
         if not any(worker["ready"] for worker in alive):
             self._report_start(max((worker["kernels"] for worker in alive), default=0))
             return _STARTING, 3600
+        self.close()
         if all(worker["problem"] for worker in alive):
             return f"The worker on {alive[0]['host']} is held up. {alive[0]['problem']}", _PROBLEM_PATIENCE_S
         return versions.why_waiting(connection), math.inf
 
     def _report_start(self, kernels: int) -> None:
-        if _STARTING not in self._said:
-            self._reported_at = time.monotonic()
-        elif time.monotonic() - self._reported_at >= _START_REPORT_S:
-            self._reported_at = time.monotonic()
-            self._reporter.say(f"Compiled {kernels} kernels so far.")
+        from geostore.methods.precompiling import listed_kernels
+
+        if _STARTING in self._said:
+            if not self._show_start:
+                self._show_start = self._bar.enter_context(self._reporter.progress("Compiling", in_lines=False))
+            self._show_start(kernels, len(listed_kernels()))

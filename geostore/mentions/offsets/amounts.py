@@ -5,7 +5,7 @@ It is read backwards from the unit, since a road's number often stands before it
 
 from typing import NamedTuple
 
-from geostore.compiling import part
+from geostore.compiling import part, subroutine
 from geostore.mentions.offsets.scanning import SPACE, Text, byte_at, gap_before, is_digit, is_number, role_at, value_at
 from geostore.mentions.offsets.words import AIR, AMOUNT, AND, ARTICLE, FRACTION, LINK, OR, ROAD, TIMES, VAGUE
 
@@ -20,7 +20,7 @@ class Amount(NamedTuple):
     first: int  # its first token
 
 
-@part
+@subroutine
 def _digits_before(text: Text, end: int) -> tuple[float, int]:
     value, start, worth = 0.0, end, 1.0
     while end - start < _MOST_DIGITS and is_digit(byte_at(text, start - 1)):
@@ -33,7 +33,7 @@ def _whole_step(value: float) -> float:
     return 50.0 if int(value) % 100 == 0 else 5.0 if int(value) % 10 == 0 else 1.0
 
 
-@part
+@subroutine
 def _decimal_before(text: Text, end: int, is_small_unit: bool) -> tuple[float, float, int]:
     """The value, the step and the first byte. "1.200" is 1,200 of a small unit, and 1.2 of a large one."""
     value, start = _digits_before(text, end)
@@ -48,7 +48,7 @@ def _decimal_before(text: Text, end: int, is_small_unit: bool) -> tuple[float, f
     return value, _whole_step(value), start
 
 
-@part
+@subroutine
 def number_before(text: Text, end: int, is_small_unit: bool) -> tuple[float, float, int]:
     """The value, the step and the first byte of a decimal, or of a fraction with or without a whole number."""
     if byte_at(text, end - 2) == 0xC2 and 0xBC <= byte_at(text, end - 1) <= 0xBE:  # ¼, ½ or ¾
@@ -65,7 +65,7 @@ def number_before(text: Text, end: int, is_small_unit: bool) -> tuple[float, flo
     return above / below, 1 / below, start
 
 
-@part
+@subroutine
 def _figures_before(text: Text, t: int, end: int, is_small_unit: bool) -> Amount:
     """The number or the range that ends at byte `end`, which is in or before token `t`."""
     for _ in range(2):
@@ -91,7 +91,7 @@ def _figures_before(text: Text, t: int, end: int, is_small_unit: bool) -> Amount
             return Amount(value, step, t)
 
 
-@part
+@subroutine
 def _words_before(text: Text, t: int) -> Amount:
     """Such words as "twenty-five", "three quarters" or "one and a half", ending before token `t`."""
     role, value = role_at(text, t - 1), value_at(text, t - 1)
@@ -109,7 +109,7 @@ def _words_before(text: Text, t: int) -> Amount:
     return Amount(value, 2 * value if role & VAGUE else _whole_step(value), t - 1)
 
 
-@part
+@subroutine
 def amount_before(text: Text, t: int, end: int, is_small_unit: bool) -> Amount:
     """The amount of the unit that starts at byte `end` of token `t`, past such words as "air" or "hundred"."""
     times, is_one, is_glued, whole = 1.0, False, is_number(text, t), t

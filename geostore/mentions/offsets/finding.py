@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geostore.compiling import kernel, part
+from geostore.compiling import kernel, part, subroutine
 from geostore.mentions.offsets import words as w
 from geostore.mentions.offsets.grammar import PHRASE, read_offset
 from geostore.mentions.offsets.scanning import (
@@ -71,7 +71,7 @@ def find_offsets(tokens: Tokens, starts: np.ndarray, first: np.ndarray, last: np
     return _find_offsets(tokens, w.words(), names, np.zeros(1, PHRASE))
 
 
-@part
+@subroutine
 def _name_after(text: Text, t: int, most_words: int) -> int:
     """The name that starts at token `t`, or after a few words that describe it. -1 if there is none."""
     name, capitals = name_from(text, t), 0
@@ -85,7 +85,7 @@ def _name_after(text: Text, t: int, most_words: int) -> int:
     return name
 
 
-@part
+@subroutine
 def _name_before(text: Text, t: int) -> int:
     """The name that ends before token `t`, but for fillers or a word such as "Co.". -1 if there is none."""
     name = name_from(text, t) - 1
@@ -98,7 +98,7 @@ def _name_before(text: Text, t: int) -> int:
     return name
 
 
-@part
+@subroutine
 def _read_link(text: Text, phrase: Any) -> bool:
     """Add the manner and the link that follow to the phrase, and say whether there is a link."""
     is_linked = False
@@ -149,7 +149,7 @@ def _note(offsets: Offsets, name: int, kind: int, phrase: Any) -> None:
     offsets.distance_km[name], offsets.uncertainty_km[name], offsets.manners[name] = km, uncertainty_km, manner
 
 
-@part
+@subroutine
 def _attach(text: Text, phrase: Any, offsets: Offsets) -> None:
     is_linked = _read_link(text, phrase)
     first, following = phrase["first"], phrase["last"] + 1
@@ -183,7 +183,7 @@ def _attach(text: Text, phrase: Any, offsets: Offsets) -> None:
             offsets.kinds[name], name = NOT_A_NAME, name + 1
 
 
-@part
+@subroutine
 def _read_between(text: Text, t: int, offsets: Offsets) -> None:
     conjunction = t + 2
     while conjunction < t + 2 * _LONGEST_GAP and not role_at(text, conjunction) & w.AND:

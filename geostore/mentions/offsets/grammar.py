@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from geostore.compiling import part
+from geostore.compiling import part, subroutine
 from geostore.mentions.offsets import words as w
 from geostore.mentions.offsets.parts import (
     SPREADS,
@@ -56,14 +56,14 @@ def _add_leg(phrase: Any, distance: Distance, heading: Heading) -> None:
     phrase["is_incomplete"] |= unit_km > 0 and not (km > 0 and phrase["roles"] & w.UNIT > 0)
 
 
-@part
+@subroutine
 def _is_conversion(text: Text, distance: Distance, earlier_km: float) -> bool:
     km, first = distance.amount.value * distance.unit_km, distance.amount.first
     is_aside = gap_before(text, first) == BRACKET or role_at(text, first - 1) & w.OR > 0
     return is_aside and abs(km - earlier_km) < _SAME_DISTANCE * km
 
 
-@part
+@subroutine
 def _completes_heading(text: Text, distance: Distance) -> bool:
     """As in "S 8 mi", but not in "Omaha, NE 8 mi W"."""
     t = distance.following
@@ -71,7 +71,7 @@ def _completes_heading(text: Text, distance: Distance) -> bool:
     return gap_before(text, distance.amount.first) == SPACE and not has_its_own and t > distance.last
 
 
-@part
+@subroutine
 def read_offset(text: Text, start: int, phrase: Any) -> None:
     """Fill `phrase` with the offset that is first noticed at token `start`. It has no legs if there is none."""
     phrase["first"] = phrase["last"] = start

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.compiling import part
+from geostore.compiling import part, subroutine
 from geostore.mentions.offsets import words as w
 from geostore.mentions.offsets.amounts import Amount, amount_before, number_before
 from geostore.mentions.offsets.scanning import (
@@ -70,12 +70,12 @@ def no_heading() -> Heading:
     return Heading(0.0, 0.0, 0.0, 0, 0)
 
 
-@part
+@subroutine
 def _is_aside(text: Text, t: int, role: int) -> bool:
     return role & _ASIDE > 0 or (role & w.LINK > 0 and role_at(text, t + 1) & w.AIR > 0)  # "à vol d'oiseau"
 
 
-@part
+@subroutine
 def distance_from(text: Text, start: int, is_first: bool, usual_km: float) -> Distance:
     """`usual_km` serves a number that stands before a heading with no unit, as in "8 mi S, 6 W"."""
     opening = text.end  # the first token that must be a part of the amount
@@ -97,7 +97,7 @@ def distance_from(text: Text, start: int, is_first: bool, usual_km: float) -> Di
     return no_distance()
 
 
-@part
+@subroutine
 def _distance_at(text: Text, t: int, at: int, unit: int, point: int, usual_km: float) -> Distance:
     unit_km, roles = (usual_km, 0) if unit == NO_WORD else (text.words.values[unit], text.words.roles[unit])
     amount, last, end = amount_before(text, t, at, unit_km < 1), t, text.tokens.spans[t, 1]
@@ -113,7 +113,7 @@ def _distance_at(text: Text, t: int, at: int, unit: int, point: int, usual_km: f
     return Distance(amount, unit_km, roles, last, last + (point == NO_WORD))
 
 
-@part
+@subroutine
 def heading_from(text: Text, start: int, is_first: bool, unit_km: float) -> Heading:
     """`unit_km` is that of the distance that it follows, or 0. If `is_first`, it can only stand at `start`."""
     for t in range(start, min(start + _LONGEST_PAUSE, text.end)):
@@ -134,7 +134,7 @@ def heading_from(text: Text, start: int, is_first: bool, unit_km: float) -> Head
     return no_heading()
 
 
-@part
+@subroutine
 def _continues_heading(text: Text, t: int, roles: int) -> bool:
     role = role_at(text, t)
     if not role & w.HEADING or (role ^ roles) & w.LETTERS or gap_before(text, t) != SPACE or is_in_long_name(text, t):
@@ -143,7 +143,7 @@ def _continues_heading(text: Text, t: int, roles: int) -> bool:
     return not role & w.LETTERS or (is_brief and is_capital(text, t) == is_capital(text, t - 1))
 
 
-@part
+@subroutine
 def _is_meant(text: Text, t: int, last: int, roles: int, follows_distance: bool) -> bool:
     """Whether these tokens are a heading, and not "se", "est", "North Platte" or "N slope"."""
     is_parted = gap_before(text, last + 1) != SPACE
@@ -158,7 +158,7 @@ def _is_meant(text: Text, t: int, last: int, roles: int, follows_distance: bool)
     return is_parted or is_before_name or is_capital(text, last + 1) or following & (w.LINK | w.AND) > 0
 
 
-@part
+@subroutine
 def _heading_at(text: Text, t: int, point: int, follows_distance: bool) -> Heading:
     """In "east south east", the first point halves the angle to the rest."""
     roles, angle, last = text.words.roles[point], np.radians(text.words.values[point]), t

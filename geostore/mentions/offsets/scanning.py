@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.compiling import part
+from geostore.compiling import part, subroutine
 from geostore.kernels import first_at_least
 from geostore.mentions.offsets.words import HEADING, SHORT, UNIT, Words
 from geostore.text.hashing import extend, find
@@ -84,7 +84,7 @@ def _word_in(text: Text, start: int, end: int, role: int) -> int:
     return word if text.words.roles[word] & role else NO_WORD
 
 
-@part
+@subroutine
 def words_in(text: Text, t: int) -> tuple[int, int, int]:
     """Where the token's letters start, its unit and its heading. A number may have both, as "5kmNE" does."""
     start, end = text.tokens.spans[t, 0], text.tokens.spans[t, 1]
@@ -102,7 +102,7 @@ def words_in(text: Text, t: int) -> tuple[int, int, int]:
     return start, NO_WORD, NO_WORD
 
 
-@part
+@subroutine
 def gap_before(text: Text, t: int) -> int:
     if not text.begin < t < text.end:
         return STOP

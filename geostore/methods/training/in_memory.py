@@ -6,6 +6,7 @@ import numpy as np
 
 from geostore.arrays import Arrays
 from geostore.methods.model import Model, compile_model, starter_model
+from geostore.methods.precompiling import fill_cache
 from geostore.methods.settings import Settings
 from geostore.methods.training.steps import first_step, run_step
 from geostore.methods.training.workspace import Examples, Inventory, Node
@@ -19,6 +20,8 @@ def train_model(
     """The model and its parts. With no examples, the ranked method answers from the starter, which has no parts."""
     if not len(examples.keys) and settings.method == "ranked":
         return starter_model(places), None
+    if settings.method == "ranked":
+        fill_cache()
     workspace = MemoryWorkspace()
     workspace.train(settings, examples, places)
     return Model(settings, compile_model(settings, workspace), places), workspace

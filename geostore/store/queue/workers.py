@@ -19,7 +19,7 @@ class Worker(NamedTuple):
 
 
 def report_alive(connection: Connection, worker: Worker, ready: bool, kernels: int) -> None:
-    """`kernels` is how many it has compiled or loaded, which shows how its start is going."""
+    """`kernels` is how many are compiled, which shows how its start is going."""
     query = """
         INSERT INTO geostore.workers (id, host, pid, processes, code_version, ready, kernels)
         VALUES (%s, %s, %s, %s, %s, %s, %s)
