@@ -6,7 +6,7 @@ python -m benchmarks CORPORA
 import subprocess
 import sys
 
-ON_CORPORA = ("accuracy", "service", "incremental", "serving", "methods", "mentions", "stored_mentions")
+ON_CORPORA = ("accuracy", "service", "file_to_file", "incremental", "serving", "methods", "mentions", "stored_mentions")
 SYNTHETIC = ("interfaces", "scale", "files", "sql", "packs", "faults", "memory")
 
 if len(sys.argv) != 2:

@@ -41,6 +41,14 @@ def measure_peers(folder: Path, corpus: str) -> dict[str, float]:
     return peers
 
 
+def write_queries(path: Path, folder: Path, corpus: str, count: int) -> Path:
+    """The dev documents over and over, each made distinct by its number."""
+    dev = islice(cycle(read_rows(folder, corpus, "dev")), count)
+    return villages.write(
+        path, ({"id": n, "title": row["title"], "text": f"{row['text']} {n}"} for n, row in enumerate(dev))
+    )
+
+
 def measure_method(client: Client, method: str, examples: Path, queries: Path, peers: dict[str, float]) -> list[str]:
     def ratio(peer: str, ours: float, power: int = 1) -> str:
         return f"{(peers[peer] / ours) ** power:.1f}x" if peer in peers else ""
@@ -99,10 +107,7 @@ def main() -> None:
     arguments = parser.parse_args()
     peers = {} if arguments.no_peers else measure_peers(arguments.corpora, arguments.corpus)
     with scratch_store() as (client, folder):
-        # The dev documents over and over, each made distinct by its number.
-        dev = islice(cycle(read_rows(arguments.corpora, arguments.corpus, "dev")), arguments.documents)
-        rows = ({"id": n, "title": row["title"], "text": f"{row['text']} {n}"} for n, row in enumerate(dev))
-        queries = villages.write(folder / "queries.jsonl", rows)
+        queries = write_queries(folder / "queries.jsonl", arguments.corpora, arguments.corpus, arguments.documents)
         villages.write(folder / "thousand.jsonl", read_rows(arguments.corpora, arguments.corpus, "train")[:1000])
         examples = corpus_path(arguments.corpora, arguments.corpus, "train")
         header = ["method", "training, s", "faster than baseline", "than napkinXC", "stored, MB", "smaller"]

@@ -55,6 +55,7 @@ def command(
         return _summaries.exit_if_rejected(loads)
     with Turn(client.session) as turn:
         options |= {"wait": not no_wait, "on_stored": _summaries.report_loads, "turn": turn}
+        options["overlap"] = output not in (None, "-")  # a slow reader of a pipe must not hold the turn
         done = client.geocode(*files, train=train, mentions=bool(mentions), **options)
         if done.trained:
             say(_summaries.trained(done.trained))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,31 +25,49 @@ _BATCH_ROWS = 10_000
 _result_of = attrgetter(*(name for name in OutputRow._fields if name != "values"))
 
 
+class SourcePage(NamedTuple):
+    """A run of a source's rows."""
+
+    own_columns: list[str]
+    keys: list[int]
+    loose: dict[int, sources.LooseRow]  # by slot
+
+
 def of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[str], Batches]:
     """The columns of these sources, and every one of their rows in order."""
-    columns = _all_columns(connection, source_ids)
+    columns, pages = pages_of_sources(connection, source_ids)
+    return columns, (rows_of_page(connection, columns, page) for page in pages)
 
-    def batches() -> Batches:
+
+def pages_of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple[list[str], Iterator[SourcePage]]:
+    def pages() -> Iterator[SourcePage]:
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
-            for keys, loose in sources.pages(connection, source_id):
-                stored = _read(connection, keys)
-                yield [
-                    _loose_row(columns, own_columns, loose[slot], stored.get(key))
-                    if slot in loose
-                    else _row(columns, stored[key])
-                    for slot, key in enumerate(keys)
-                    if slot in loose or key in stored
-                ]
+            yield from (SourcePage(own_columns, *page) for page in sources.pages(connection, source_id))
 
-    return columns, batches()
+    return _all_columns(connection, source_ids), pages()
+
+
+def rows_of_page(connection: Connection, columns: list[str], page: SourcePage) -> list[OutputRow]:
+    stored, loose = _read(connection, page.keys), page.loose
+    return [
+        _loose_row(columns, page.own_columns, loose[slot], stored.get(key))
+        if slot in loose
+        else _row(columns, stored[key])
+        for slot, key in enumerate(page.keys)
+        if slot in loose or key in stored
+    ]
+
+
+def check_as_loaded(connection: Connection, loads: Sequence[Load]) -> None:
+    for load in {load.source_id: load for load in loads}.values():
+        if sources.choice(connection, load.source_id) != load.choice:
+            raise InputError(f"{load.name} has since been removed, or read with other columns: geocode it again.")
 
 
 def not_as_asked(connection: Connection, loads: Sequence[Load], terms: queue.Terms) -> list[int]:
     """The keys of these loads' rows that someone else has since queued again, or had answered on other terms."""
-    for load in {load.source_id: load for load in loads}.values():
-        if sources.choice(connection, load.source_id) != load.choice:
-            raise InputError(f"{load.name} has since been removed, or read with other columns: geocode it again.")
+    check_as_loaded(connection, loads)
     return [
         key for load in loads for key in queue.not_answered_on(connection, load.queued_keys + load.kept_keys, terms)
     ]

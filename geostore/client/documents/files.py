@@ -33,6 +33,7 @@ class Geocoded(NamedTuple):
     training_loads: list[Load]
     trained: Version | None  # the new model, if there was anything to learn
     terms: queue.Terms | None = None  # on which the rows were answered, if that was waited for
+    is_pending: bool = False  # whether `write` has yet to wait for them
 
 
 class FileMethods:
@@ -96,10 +97,12 @@ class FileMethods:
         on_stored: Callable[[list[Load]], None] = lambda loads: None,
         turn: Turn | None = None,
         mentions: bool = False,
+        overlap: bool = False,
     ) -> Geocoded:
         """Add the sources and the list `train`, train if there is anything new, and wait for the sources' results.
 
         Calls that wait take turns at a collection. A `turn` that is also given to `write` lasts until that has begun.
+        With such a turn and `overlap`, `write` does the waiting, and writes rows while later ones are being geocoded.
         """
         from geostore.jobs.loading import intake
 
@@ -128,6 +131,8 @@ class FileMethods:
             if not wait:
                 return done
             trained = waiting.for_training(self.session, training_id) if training_id else None
+            if overlap and turn and not mentions:
+                return done._replace(trained=trained, terms=terms, is_pending=True)
             for load in done.loads:
                 waiting.for_documents(self.session, load.queued_keys + load.kept_keys)
             if mentions:  # of the rows that came with a position too
@@ -141,7 +146,7 @@ class FileMethods:
     ) -> Counter[str]:
         """Write every row of the geocoded sources in order. Returns how many there are of each `geo_source`."""
         with self._answered(geocoded, turn) as (columns, batches):
-            return self._write(path, columns, batches, darwin_core)
+            return self._write(path, columns, batches, darwin_core, "Geocoding" if geocoded.is_pending else "Writing")
 
     def export(
         self,
@@ -193,6 +198,13 @@ class FileMethods:
 
         terms = geocoded.terms
         with turn or Turn(self.session) as turn:
+            if geocoded.is_pending and terms:
+                from geostore.client.documents.early_rows import rows_as_answered
+
+                with self.session.connected() as connection:
+                    turn.take(collections.named(connection, geocoded.collection))
+                yield rows_as_answered(self.session, geocoded.loads, terms)
+                return
             while True:
                 with self.session.connected() as connection:
                     with snapshot(connection):
@@ -206,7 +218,12 @@ class FileMethods:
                 waiting.for_documents(self.session, keys)
 
     def _write(
-        self, path: Any, columns: list[str], batches: Iterator[list[OutputRow]], darwin_core: bool = False
+        self,
+        path: Any,
+        columns: list[str],
+        batches: Iterator[list[OutputRow]],
+        darwin_core: bool = False,
+        activity: str = "Writing",
     ) -> Counter[str]:
         from geostore.files.round_trip.darwin_core import filled
         from geostore.files.writing import write_rows
@@ -216,7 +233,7 @@ class FileMethods:
         counts: Counter[str] = Counter()
 
         def counted() -> Iterator[list[OutputRow]]:
-            with self.session.reporter.progress("Writing") as show:
+            with self.session.reporter.progress(activity) as show:
                 for rows in batches:
                     counts.update([row.source for row in rows])
                     yield rows
