@@ -9,7 +9,9 @@ from geostore.jobs.loading import pages
 def test_they_are_the_rows_that_waiting_for_all_gives(client, name, tmp_path, monkeypatch):
     monkeypatch.setattr(pages, "_runs", lambda source: ([row] for rows in source.batches() for row in rows))
     notes = tmp_path / "notes.csv"
-    notes.write_text("id,text,lat,lon\na,Floods in Lisbon,,\nb,Hut Seven,46,7.7\nc,,,\nd,Snow in Sapporo,,\n")
+    notes.write_text(
+        "id,text,lat,lon\na,Floods in Lisbon,,\nb,Hut Seven,46,7.7\na,Its id is taken,,\nd,Snow in Sapporo,,\n"
+    )
     with Turn(client.session) as turn:
         pending = client.geocode(notes, collection=name, turn=turn, overlap=True)
         counts = client.write(pending, tmp_path / "early.csv", turn)
