@@ -42,12 +42,12 @@ def command(
 
     if no_wait and output:
         raise click.UsageError("--no-wait writes nothing: leave out -o, and use `geostore export` later.")
-    check_output(output, [*files, *train])
+    check_output(output, [*files, *train], may_be_map=True)
     if mentions is not None:
         if no_wait:
             raise click.UsageError("--no-wait writes nothing: use `geostore add --mentions`, and `export` later.")
         _options.check_apart(output, mentions)
-        check_output(mentions, [*files, *train])
+        check_output(mentions, [*files, *train], may_be_map=True)
     client = open_client()
     if dry_run:
         loading = {name: options[name] for name in ("options", "collection", "sync", "update")}

@@ -61,9 +61,11 @@ class Browse:
         """In order of key, each with an excerpt of its text."""
         return self._read(browsing.page, collection, wanted, after_key, limit)
 
-    def least_sure(self, collection: str, wanted: Filter, offset: int = 0, limit: int = 100) -> list[Result]:
-        """The largest radius first."""
-        return self._read(browsing.least_sure, collection, wanted, offset, limit)
+    def least_sure(
+        self, collection: str, wanted: Filter, offset: int = 0, limit: int = 100, after: browsing.Doubt | None = None
+    ) -> list[Result]:
+        """The largest radius first. `after` is the radius and the key of a result to go on from."""
+        return self._read(browsing.least_sure, collection, wanted, offset, limit, after)
 
     def counts(self, collection: str, wanted: Filter = _EVERYTHING, by: Grouping = "source") -> list[dict[str, Any]]:
         """For each group of results, its labels and its `count`."""
@@ -87,6 +89,11 @@ class Browse:
                 result["mentions"] = reading.of_document(connection, key)
         naming.fill_in([result] if result else [])
         return result
+
+    def has_document(self, key: int) -> bool:
+        """A document that waits in the queue has no result."""
+        with self._session.connected() as connection:
+            return browsing.has_document(connection, key)
 
     def circle(self, lat: float, lon: float, radius_km: float) -> dict[str, Any]:
         """As GeoJSON that is valid across the antimeridian and at the poles."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -68,6 +69,13 @@ class Client(FrameMethods, MentionMethods, CorrectionMethods):
         from geostore.client.browsing import Browse
 
         return Browse(self.session)
+
+    def reporting_to(self, reporter: Reporter) -> Self:
+        """A client on the same connections, whose loads and exports tell another reporter of their progress."""
+        other = copy(self)
+        other.session = copy(self.session)
+        other.session.reporter = reporter
+        return other
 
     def ping(self) -> None:
         """Raise unless the store can be used."""

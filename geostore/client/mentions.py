@@ -1,6 +1,7 @@
 """The places that a collection's documents name: keeping them, reading them, and writing them to a file."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -53,7 +54,8 @@ class MentionMethods(FileMethods):
         """Write the mentions of the documents that `export` writes, and keep mentions from now on. Returns how many."""
         wanted = self._filter(filters)
         found = self.check_export(collection, path)
-        return self._write_mentions(found, path, wait, lambda connection: _matching_keys(connection, found, wanted))
+        keys = partial(_matching_keys, collection=found, wanted=wanted)
+        return self._write_mentions(found, path, wait, keys, wanted.date_column)
 
     def write_mentions(self, geocoded: Geocoded, path: Any = None) -> int:
         """The same for the rows that `write` writes, in their order."""
@@ -65,9 +67,14 @@ class MentionMethods(FileMethods):
         return self._write_mentions(self.check_export(geocoded.collection, path), path, True, keys_of_rows)
 
     def _write_mentions(
-        self, collection: Collection, path: Any, wait: bool, keys: Callable[[Connection], Iterable[int]]
+        self,
+        collection: Collection,
+        path: Any,
+        wait: bool,
+        keys: Callable[[Connection], Iterable[int]],
+        date_column: str | None = None,
     ) -> int:
-        from geostore.files.writing import Columns, Header, write_table
+        from geostore.files.writing import Columns, Header, is_map, write_table
 
         catch_up(self.session, collection, wait)
         with self.session.connected() as connection, snapshot(connection):
@@ -76,6 +83,8 @@ class MentionMethods(FileMethods):
                     f"The mentions of {unread:,} of the collection's documents are missing: they are still queued, or "
                     "`geostore failures` lists them."
                 )
+            if is_map(path):
+                return self._write_map(collection.name, path, _pages(keys(connection)), date_column, "mentions")
             pages = (reading.of_documents(connection, page) for page in _pages(keys(connection)))
             batches: Iterator[Columns] = (list(zip(*rows, strict=True)) for rows in pages if rows)
             return write_table(path, Header([], reading.FIELDS, "lat", "lon", "mentions", label="text"), batches)

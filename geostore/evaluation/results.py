@@ -1,5 +1,6 @@
 """An evaluation's figures, as data and as the tables that people read."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +9,11 @@ from typing import Any, NamedTuple
 from geostore.evaluation.metrics import THRESHOLDS_KM, error_figures, paired_figures, radius_figures, share
 from geostore.evaluation.splits import NEVER_TESTED, Split
 from geostore.evaluation.trials import Trial
-from geostore.grids.sphere import UNLOCATED_KM
+from geostore.grids.sphere import EARTH_KM, UNLOCATED_KM
 from geostore.methods.method import RADIUS_BANDS_KM
 
 _IDS_NAMED = 5
+_CELLS_AT_LEVEL = {"healpix": lambda level: 12 * level**2, "htm": lambda level: 8 * 4**level}
 
 
 class Table(NamedTuple):
@@ -80,6 +82,14 @@ class Evaluation:
             yield Table("Inside the radius, by its size (and how many answers)", header, rows)
 
 
+def level_label(grid: str, level: int) -> str:
+    """With the side of a square as large as its mean cell. A k-d tree's cells have no one size."""
+    if grid not in _CELLS_AT_LEVEL:
+        return f"{level} (up to {2**level:,} cells)"
+    side_km = EARTH_KM * math.sqrt(4 * math.pi / _CELLS_AT_LEVEL[grid](level))
+    return f"{level} ({float(f'{side_km:.2g}'):,g} km)"
+
+
 def _trial_figures(trial: Trial, folds: int) -> dict[str, Any]:
     levels = zip(trial.settings.levels, trial.right_cell.T, strict=True)
     own = {
@@ -113,7 +123,8 @@ def _verdict(figures: dict[str, Any]) -> str:
 
 def _details(figures: dict[str, Any]) -> list[str]:
     numbers = (figures[name] for name in ("median_radius_km", "training_s", "documents_per_s", "stored_mb"))
-    levels = ", ".join(f"{level}: {_percent(right)}" for level, right in figures["accuracy_by_level"].items())
+    accuracy = figures["accuracy_by_level"].items()
+    levels = ", ".join(f"{level_label(figures['grid'], int(level))}: {_percent(right)}" for level, right in accuracy)
     written = ["-" if number is None else f"{number:,}" for number in numbers]
     return [figures["name"], _percent(figures["radius_coverage"]), *written, f"{figures['grid']} {levels}"]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from geostore.errors import InputError
-from geostore.evaluation.results import Table
+from geostore.evaluation.results import Table, level_label
 from geostore.gazetteer.gazetteer import built_in
 from geostore.grids.sphere import centroids, lat_lon, unit_vectors
 from geostore.methods.settings import Settings
@@ -56,11 +56,13 @@ class Statistics:
         lengths = [f"{value:,}" for value in figures["words_per_example"].values()]
         row = [*(f"{figures[count]:,}" for count in counts), *lengths]
         yield Table(self.name, [*counts, "mean words", "median", "most"], [row])
-        levels = (
-            [each["level"], each["occupied_cells"], *each["examples_per_cell"].values()] for each in figures["levels"]
-        )
-        header = ["level", "occupied cells", "mean examples a cell", "median", "most"]
-        yield Table(f"Cells ({figures['grid']})", header, [[f"{value:,}" for value in row] for row in levels])
+        levels = [
+            [level_label(figures["grid"], each["level"]), f"{each['occupied_cells']:,}"]
+            + [f"{value:,}" for value in each["examples_per_cell"].values()]
+            for each in figures["levels"]
+        ]
+        header = ["level (cell size)", "occupied cells", "mean examples a cell", "median", "most"]
+        yield Table(f"Cells ({figures['grid']})", header, levels)
         if term := figures.get("term"):
             title = f'"{self.term}": uses {term["uses"]:,}, examples {term["examples"]:,}'
             rows = [

@@ -46,8 +46,10 @@ class Trial:
         return np.isfinite(self.answers[:, 0])
 
     def worst_misses(self) -> np.ndarray:
+        """The unlocated come first, but leave at least half of the places to the largest errors of the others."""
         rows = np.flatnonzero(self.located)
-        return rows[np.argsort(-self.error_km[rows], kind="stable")[:MISSES_EXPLAINED]]
+        unlocated = np.flatnonzero(~self.located)[: max(MISSES_EXPLAINED // 2, MISSES_EXPLAINED - len(rows))]
+        return np.append(unlocated, rows[np.argsort(-self.error_km[rows], kind="stable")])[:MISSES_EXPLAINED]
 
     def record(self, rows: np.ndarray, truth: Sequence[Document], answers: np.ndarray, grid: Grid) -> None:
         lat, lon = positions(truth)
@@ -105,7 +107,8 @@ def _run_fold(trial: Trial, split: Split, fold: int, texts: list[str], places: A
     trial.stored_bytes = max(trial.stored_bytes, stored_bytes)
 
     trial.record(rows, truth, np.column_stack(answers[:3]), settings.component("grid")(settings.levels, grid_state))
-    for row in np.intersect1d(trial.worst_misses(), rows).tolist() if explain else ():
+    located = rows[trial.located[rows]]
+    for row in located[np.argsort(-trial.error_km[located], kind="stable")[: MISSES_EXPLAINED * explain]].tolist():
         explanation = model.explain(texts[tested[row]], documents[tested[row]].within)
         similar = [example | {"title": documents[example["key"]].label} for example in explanation["similar"]]
         trial.explanations[row] = explanation | {"similar": similar}

@@ -20,7 +20,7 @@ from geostore.files.opening.progress import Advance, reporting_to
 from geostore.files.opening.spool import scratch_folder
 from geostore.files.opening.streams import is_compressed
 from geostore.files.options import ReadOptions
-from geostore.files.rows import Source
+from geostore.files.rows import SentFile, Source
 from geostore.files.source import TableSource
 from geostore.files.table import Table
 from geostore.files.values import storable
@@ -79,6 +79,8 @@ def open_table(what: Any, options: ReadOptions) -> Iterator[Opened]:
 
             table, identity, name = database.read(what, options, cleanup)
             yield Opened(table, identity, name, name)
+        elif isinstance(what, SentFile):
+            yield _open_sent(what.path, options, cleanup)
         elif isinstance(what, str | os.PathLike):
             yield _open_path(os.fspath(what), options, cleanup)
         else:
@@ -105,6 +107,13 @@ def _open_path(given: str, options: ReadOptions, cleanup: ExitStack) -> Opened:
         table = _read(path, options, cleanup)
     part = f"#{table.part}" if table.part else ""
     return Opened(table, storable(identity + part), storable(name), label)
+
+
+def _open_sent(path: Path, options: ReadOptions, cleanup: ExitStack) -> Opened:
+    with explained(path.name):
+        table = _read(path, options, cleanup)
+    part = f"#{table.part}" if table.part else ""
+    return Opened(table, storable(f"upload:{path.name}{part}"), unpacked_name(path).stem, path.name)
 
 
 def _copy_of(pipe: Path | None, cleanup: ExitStack) -> Path:

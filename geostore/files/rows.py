@@ -2,7 +2,14 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
+
+
+class SentFile(NamedTuple):
+    """A file that was sent to a server. It is known by its name alone, since its folder is a temporary one."""
+
+    path: Path
 
 
 class Shown(NamedTuple):
@@ -74,3 +81,4 @@ class OutputRow(NamedTuple):
     confidence: float | None = None
     corrected_by: str | None = None  # these two are for Darwin Core's columns alone
     dated: datetime.date | None = None  # when it was predicted or corrected
+    key: int | None = None  # of its document in the store

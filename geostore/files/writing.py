@@ -55,17 +55,23 @@ _FILE_WRITERS = {
     "parquet": ("arrow", "write_geoparquet"),
     "geoparquet": ("arrow", "write_geoparquet"),
 }
+_MAP = "html"  # it is made from the store's documents, and not from rows
 
 
-def check_output(path: Destination, inputs: Iterable[Any] = ()) -> None:
+def is_map(path: Destination) -> bool:
+    return path is not None and Path(path).suffix.lower() == f".{_MAP}"
+
+
+def check_output(path: Destination, inputs: Iterable[Any] = (), may_be_map: bool = False) -> None:
     """Raise whatever would stop `write_rows`, so that it is known before the work."""
     if path is None or path == "-":
         return
     target = Path(path).expanduser()
     extension = extension_of(target)
     is_compressed = unpacked_name(target).name != target.name
-    if extension not in _STREAM_WRITERS and (extension not in _FILE_WRITERS or is_compressed):
-        choices = ", ".join(f".{name}" for name in _STREAM_WRITERS | _FILE_WRITERS)
+    whole_files = [*_FILE_WRITERS, *[_MAP] * may_be_map]
+    if extension not in _STREAM_WRITERS and (extension not in whole_files or is_compressed):
+        choices = ", ".join(f".{name}" for name in [*_STREAM_WRITERS, *whole_files])
         raise InputError(f"{target}: the extension chooses the format, and must be one of {choices}")
     check_writable(target, inputs)
 
@@ -114,11 +120,17 @@ def write_table(path: Destination, header: Header, batches: Iterable[Columns]) -
         _writer("csv")(_Terminal() if sys.stdout.isatty() else sys.stdout.buffer, header, counted())
         sys.stdout.buffer.flush()
     else:
-        try:
+        with naming_failures(path):
             _write_file(Path(path).expanduser(), header, counted())
-        except OSError as error:
-            raise InputError(f"{path} was not written: {error.strerror or error}") from None
     return count
+
+
+@contextmanager
+def naming_failures(path: Destination) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} was not written: {error.strerror or error}") from None
 
 
 class _Terminal:

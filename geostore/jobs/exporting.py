@@ -49,7 +49,7 @@ def pages_of_sources(connection: Connection, source_ids: Sequence[int]) -> tuple
 
 
 def rows_of_page(connection: Connection, columns: list[str], page: SourcePage) -> list[OutputRow]:
-    stored, loose = _read(connection, page.keys), page.loose
+    stored, loose = read_with_names(connection, page.keys), page.loose
     return [
         _loose_row(columns, page.own_columns, loose[slot], stored.get(key))
         if slot in loose
@@ -89,7 +89,7 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
             for keys, loose in sources.pages(connection, source_id):
-                stored = _read(connection, remaining.take(keys))
+                stored = read_with_names(connection, remaining.take(keys))
                 rows = {slot: _row(columns, stored[key]) for slot, key in enumerate(keys) if key in stored}
                 for slot, row in loose.items() if wanted == results.Filter() else ():
                     rejected = _loose_row(columns, own_columns, row, None)
@@ -99,7 +99,7 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
                 yield [rows[slot] for slot in sorted(rows)]
         rest = remaining.rest()
         for start in range(0, len(rest), _BATCH_ROWS):
-            stored = _read(connection, rest[start : start + _BATCH_ROWS].tolist())
+            stored = read_with_names(connection, rest[start : start + _BATCH_ROWS].tolist())
             yield [_row(columns, stored[key]) for key in sorted(stored)]
 
     return columns, batches()
@@ -125,7 +125,7 @@ class _KeySet:
         return self._keys[self._is_left]
 
 
-def _read(connection: Connection, keys: Sequence[int]) -> dict[int, Stored]:
+def read_with_names(connection: Connection, keys: Sequence[int]) -> dict[int, Stored]:
     """With names for the given positions that no worker has named yet."""
     stored = exports.read(connection, keys)
     if unnamed := [row for row in stored.values() if row.source == "given" and not (row.country or row.place)]:

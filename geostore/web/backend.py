@@ -15,8 +15,9 @@ from geostore.web.problems import Refusal
 
 T = TypeVar("T")
 
-# Lanes keep slow work from holding up quick work. Their threads add up to the server's connections.
+# Lanes keep slow work from holding up quick work. Their threads bound the server's connections.
 _THREADS = {"texts": 2, "batches": 2, "reads": 4, "writes": 2, "searches": 2, "upkeep": 1, "health": 1}
+_THREADS |= {"previews": 1, "loads": 1, "downloads": 1}
 
 
 class Backend:

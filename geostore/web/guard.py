@@ -13,9 +13,13 @@ from geostore.errors import InputError
 from geostore.web import accounts, problems
 
 MAX_BODY_BYTES = 32_000_000
+MAX_UPLOAD_BYTES = 1_000_000_000
 MIN_TOKEN_LENGTH = 16
 
-_TOO_LARGE = f"The body is past the limit of {MAX_BODY_BYTES // 1_000_000} MB: send fewer documents at a time."
+_TOO_LARGE = {
+    MAX_BODY_BYTES: f"The body is past the limit of {MAX_BODY_BYTES // 1_000_000} MB: send fewer documents at a time.",
+    MAX_UPLOAD_BYTES: f"The file is past the limit of {MAX_UPLOAD_BYTES / 1e9:g} GB: zip it, or use the commands.",
+}
 # These hold nothing of the store, and a browser fetches them before it can know the token.
 _PAGES = ("/", "/docs")
 _OPEN_PATHS, _OPEN_FOLDERS = (*_PAGES, "/health", "/openapi.json"), ("/static/", "/libraries/")
@@ -61,12 +65,13 @@ class Guard:
             refusal = _without_token(scope, headers, self.token)
         else:
             refusal = _from_elsewhere(scope, headers) or _from_another_account(scope)
-        if refusal is None and int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            refusal = problems.response(413, _TOO_LARGE, "body")
-        # Every body here is JSON, whatever `curl -d` calls it. No guard rests on the content type.
+        limit_bytes = MAX_UPLOAD_BYTES if scope["path"] == "/uploads" else MAX_BODY_BYTES
+        if refusal is None and int(headers.get("content-length", 0)) > limit_bytes:
+            refusal = problems.response(413, _TOO_LARGE[limit_bytes], "body")
+        # Every body that is parsed is JSON, whatever `curl -d` calls it. No guard rests on the content type.
         others = (header for header in scope["headers"] if header[0] != b"content-type")
         scope["headers"] = [*others, (b"content-type", b"application/json")]
-        return await (refusal or self.app)(scope, _counting(receive), send_with_headers)
+        return await (refusal or self.app)(scope, _counting(receive, limit_bytes), send_with_headers)
 
 
 def _without_token(scope: Scope, headers: Headers, token: str) -> Response | None:
@@ -112,7 +117,7 @@ def _names_loopback(host_header: str) -> bool:
         return False
 
 
-def _counting(receive: Receive) -> Receive:
+def _counting(receive: Receive, limit_bytes: int) -> Receive:
     """A chunked body states no length."""
     received_bytes = 0
 
@@ -120,8 +125,8 @@ def _counting(receive: Receive) -> Receive:
         nonlocal received_bytes
         message = await receive()
         received_bytes += len(message.get("body", b""))
-        if received_bytes > MAX_BODY_BYTES:
-            raise problems.Refusal(413, _TOO_LARGE, "body")
+        if received_bytes > limit_bytes:
+            raise problems.Refusal(413, _TOO_LARGE[limit_bytes], "body")
         return message
 
     return counted

@@ -40,6 +40,7 @@ def test_the_tutorial_and_the_pages_that_build_on_it(follow, read_csv, tmp_path)
     assert "thesis" in follow("evaluation.md")
     assert "median_km" in follow("evaluation.md", "python")
     follow("files.md")
+    follow("map.md")
     assert "svm" in follow("methods.md")
     assert {"notes.gpkg", "europe.geojson", "report.html", "cranes.html"} <= {path.name for path in tmp_path.iterdir()}
 

@@ -9,8 +9,12 @@ from geostore.evaluation.candidates import candidates, named_settings, parse_cho
 from geostore.evaluation.documents import Document
 from geostore.evaluation.experiments import texts_for
 from geostore.evaluation.metrics import error_figures, mean_interval, paired_figures, radius_figures
-from geostore.evaluation.report.maps import View
+from geostore.evaluation.report.charts import Line
+from geostore.evaluation.report.evaluation_page import _tail
+from geostore.evaluation.report.maps import View, backdrop_definition
+from geostore.evaluation.results import level_label
 from geostore.evaluation.splits import given_split, seeded_split
+from geostore.evaluation.trials import Trial
 
 ERRORS_KM = np.random.default_rng(1).lognormal(3, 1.5, 400)
 
@@ -105,13 +109,40 @@ def test_every_combination_is_a_candidate():
     assert [each.settings.levels for each in found] == [(4, 64), (4, 64), (8,), (8,)]
 
 
+def test_an_inland_map_has_names_regions_and_a_scale():
+    drawn = backdrop_definition(View.around(np.array([38.0, 41.0]), np.array([-106.0, -100.0])))
+    assert all(part in drawn for part in (">Denver<", 'class="regions" d="M', ">100 km<"))
+
+
+def test_the_tail_ends_at_the_worst_error():
+    error_km, km = np.array([1.0, 2, 4, 128]), np.array([1.0, 10, 100, 1000])
+    tail = _tail(Line(0, "", km, np.array([0.25, 0.75, 0.75, 1])), error_km)
+    assert (tail.x.tolist(), tail.y.tolist()) == ([1, 10, 100, 128], [0.75, 0.25, 0.25, 0.25])
+
+
+def test_the_worst_misses_begin_with_the_unlocated_and_leave_room_for_the_rest():
+    answers = np.vstack([np.zeros((20, 3)), np.full((8, 3), np.nan)])
+    trial = Trial("", None, answers, np.append(np.arange(20.0), [10_000] * 8), None)
+    assert trial.worst_misses().tolist() == [20, 21, 22, 23, 24, 19, 18, 17, 16, 15]
+
+
+def test_a_level_has_its_cell_size():
+    levels = [("healpix", 4), ("healpix", 1024), ("htm", 8), ("kdtree", 6)]
+    assert [level_label(*each) for each in levels] == [
+        "4 (1,600 km)",
+        "1024 (6.4 km)",
+        "8 (31 km)",
+        "6 (up to 64 cells)",
+    ]
+
+
 def test_a_map_of_fiji_is_not_a_map_of_the_world():
     lat, lon = np.array([-17.0, -18.0]), np.array([178.0, -179.0])
     view = View.around(lat, lon)
     (west, _), (east, _) = view.place(lat, lon)
     assert view.width_degrees < 10
     assert 0 < west < east < 1000
-    assert len(view.land())
+    assert len(view.outlines("land"))
 
 
 def test_near_duplicates_of_one_point_stay_in_one_fold():

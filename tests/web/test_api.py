@@ -220,13 +220,14 @@ def test_the_server_reports_an_outage_and_outlasts_it(start_server, new_database
 
 
 def test_the_manual_has_every_route_and_its_examples_run(http, url, system_program):
-    manual = (Path(__file__).parents[2] / "docs" / "http.md").read_text()
+    root = Path(__file__).parents[2]
+    manual = (root / "docs" / "http.md").read_text()
     for path, methods in http.get("/openapi.json").json()["paths"].items():
         assert all(f"`{method.upper()} {path}`" in manual for method in methods), path
     curl = f"{system_program('curl')} --silent --fail-with-body --noproxy '*' "
-    examples = [block for block in re.findall(r"```sh\n(.*?)```", manual, re.DOTALL) if block.startswith("curl")]
+    examples = [block for block in re.findall(r"```sh\n(.*?)```", manual, re.DOTALL) if "localhost:8000" in block]
     assert len(examples) >= 4
     for example in examples:
         script = example.replace("curl ", curl).replace("localhost:8000", url)
-        done = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, timeout=300)
+        done = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, timeout=300, cwd=root)
         assert done.returncode == 0, example + done.stdout

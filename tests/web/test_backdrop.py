@@ -1,23 +1,21 @@
 import pytest
 import shapely
-from shapely.geometry import shape
 
-from geostore.gazetteer.outlines import as_geojson, lakes, land
+from geostore.maps import backdrop
+from geostore.maps.boxes import WORLD, Box
 
 
 @pytest.mark.parametrize(
-    ("name", "lat", "lon"), [("Hungary", 47, 19.5), ("Myanmar", 21, 96), ("Russia", 67, -178), ("Chad", 15, 19)]
+    ("kind", "box", "lat", "lon"),
+    [("land", WORLD, 47, 19.5), ("land", Box(170, 60, 190, 70), 67, -178), ("lakes", Box(30, -5, 36, 2), -1, 33)],
 )
-def test_outlines_hold_their_countries(name, lat, lon):
-    holding = [
-        each for each in as_geojson(land())["features"] if shapely.contains_xy(shape(each["geometry"]), lon, lat)
-    ]
-    assert [each["properties"]["name"] for each in holding] == [name]
+def test_outlines_hold_their_land_and_lakes(kind, box, lat, lon):
+    assert shapely.contains_xy(backdrop.shapes_in(kind, box, 0.05), lon, lat).sum() == 1
 
 
-def test_lakes_are_drawn():
-    holding = [each for each in as_geojson(lakes())["features"] if shapely.contains_xy(shape(each["geometry"]), 33, -1)]
-    assert [each["properties"] for each in holding] == [{"name": "Lake Victoria", "kind": "lake"}]
+def test_regions_are_cut_to_the_view(http):
+    lines = http.get("/map/regions", params={"west": -104, "south": 31, "east": -102, "north": 33}).text
+    assert shapely.bounds(shapely.from_geojson(lines)) == pytest.approx([-104, 32, -103.06, 33], abs=0.05)
 
 
 def test_labels_follow_the_view_across_the_antimeridian(http):

@@ -1,7 +1,7 @@
 """What the client does with files, tables and frames. Readers and writers are imported on first use."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -146,7 +146,8 @@ class FileMethods:
     ) -> Counter[str]:
         """Write every row of the geocoded sources in order. Returns how many there are of each `geo_source`."""
         with self._answered(geocoded, turn) as (columns, batches):
-            return self._write(path, columns, batches, darwin_core, "Geocoding" if geocoded.is_pending else "Writing")
+            activity = "Geocoding" if geocoded.is_pending else "Writing"
+            return self._write(geocoded.collection, path, columns, batches, darwin_core, activity)
 
     def export(
         self,
@@ -164,7 +165,8 @@ class FileMethods:
         wanted = self._filter(filters)
         with self.session.connected() as connection, snapshot(connection):
             found = self.check_export(collection, path)
-            return self._write(path, *exporting.of_collection(connection, found, wanted), darwin_core)
+            columns, batches = exporting.of_collection(connection, found, wanted)
+            return self._write(found.name, path, columns, batches, darwin_core, date_column=wanted.date_column)
 
     def check_export(self, collection: str | None, path: Any) -> collections.Collection:
         """Raise what would stop `export`, such as a path that its documents, its places or a pack were read from."""
@@ -176,7 +178,8 @@ class FileMethods:
             found = collections.named(connection, collection)
             inputs = [*identities(connection, found.id).values()]
             inputs += [each["source"] for each in (*places.files(connection, found.id), *packs.every(connection))]
-        check_output(path, chain(inputs, (identity.rpartition("#")[0] for identity in inputs if "#" in identity)))
+        files = chain(inputs, (identity.rpartition("#")[0] for identity in inputs if "#" in identity))
+        check_output(path, files, may_be_map=True)
         return found
 
     def _filter(self, filters: dict[str, Any]) -> Filter:
@@ -219,14 +222,16 @@ class FileMethods:
 
     def _write(
         self,
+        collection: str,
         path: Any,
         columns: list[str],
         batches: Iterator[list[OutputRow]],
         darwin_core: bool = False,
         activity: str = "Writing",
+        date_column: str | None = None,
     ) -> Counter[str]:
         from geostore.files.round_trip.darwin_core import filled
-        from geostore.files.writing import write_rows
+        from geostore.files.writing import is_map, write_rows
 
         if darwin_core:
             columns, batches = filled(columns, batches)
@@ -240,8 +245,27 @@ class FileMethods:
                     if path is not None:  # a bar would tangle with rows on the terminal
                         show(counts.total(), None)
 
-        write_rows(path, columns, counted())
+        if is_map(path):
+            self._write_map(collection, path, ([row.key for row in rows if row.key] for rows in counted()), date_column)
+        else:
+            write_rows(path, columns, counted())
         return counts
+
+    def _write_map(
+        self,
+        collection: str,
+        path: Any,
+        keys: Iterable[list[int]],
+        date_column: str | None,
+        first_layer: str = "documents",
+    ) -> int:
+        """Returns how many points its first layer has."""
+        from geostore.jobs.map_export import write_map
+
+        found, say = self.check_export(collection, path), self.session.reporter.say
+        with self.session.connected() as connection:
+            contents = write_map(connection, found, keys, path, say, date_column, first_layer)
+        return len(contents.layers.get(first_layer, {}).get("lat", ()))
 
     @contextmanager
     def _intake(

@@ -24,8 +24,9 @@ def evaluation_page(evaluation: Evaluation) -> str:
     split, trials = evaluation.split, evaluation.trials
     lat, lon = positions(split.documents)
     view, learnt = maps.View.around(lat, lon), (split.folds == NEVER_TESTED) | (split.folds.max() > 0)
-    examples = maps.svg_map("Examples", maps.dots(view, lat[learnt], lon[learnt], "examples"))
-    tests = maps.svg_map("Test documents", maps.dots(view, lat[split.tested], lon[split.tested], "marked"))
+    examples = maps.svg_map("Examples", {"an example": maps.dots(view, lat[learnt], lon[learnt], "examples")})
+    tested = maps.dots(view, lat[split.tested], lon[split.tested], "marked")
+    tests = maps.svg_map("Test documents", {"a test document": tested})
     parts = [
         *(tag("p", remark) for remark in evaluation.remarks()),
         *map(table, evaluation.tables()),
@@ -33,7 +34,7 @@ def evaluation_page(evaluation: Evaluation) -> str:
         legend([trial.name for trial in trials]),
         side_by_side(*_error_curves(trials), *_radius_curves(trials)),
         tag("h2", "Documents"),
-        maps.land_definition(view),
+        maps.backdrop_definition(view),
         side_by_side(figure(examples, "The examples."), figure(tests, "The test documents, where they truly are.")),
         tag("h2", "Answers and worst misses"),
         *(_answers(trial, split.test_documents, view, is_open=trial is trials[0]) for trial in trials),
@@ -49,9 +50,17 @@ def _error_curves(trials: Sequence[Trial]) -> Iterator[str]:
         for number, trial in enumerate(trials)
     ]
     yield figure(line_chart(x, Axis("documents within"), within), "The share within each error. Higher is better.")
-    y = Axis("documents beyond", 0.1 ** max(np.floor(np.log10(count)), 1), is_log=True)
-    beyond = [line._replace(y=1 - line.y) for line in within]
-    yield figure(line_chart(x, y, beyond), "The share beyond each error, which shows the tail. Lower is better.")
+    y = Axis("documents beyond", 0.1 ** max(np.ceil(np.log10(count)), 1), is_log=True)
+    beyond = [_tail(line, trial.error_km) for line, trial in zip(within, trials, strict=True)]
+    caption = "The share beyond each error. Lower is better, and a line ends at its worst error."
+    yield figure(line_chart(x, y, beyond), caption)
+
+
+def _tail(within: Line, error_km: np.ndarray) -> Line:
+    """A log axis has no zero, so the line ends where no document is left."""
+    worst_km, is_left = error_km.max(), within.y < 1
+    x, y = np.append(within.x[is_left], worst_km), np.append(1 - within.y[is_left], (error_km == worst_km).mean())
+    return within._replace(x=x, y=y)
 
 
 def _radius_curves(trials: Sequence[Trial]) -> Iterator[str]:
@@ -82,15 +91,22 @@ def _coverage_by_radius(radius_km: np.ndarray, error_km: np.ndarray) -> np.ndarr
 
 
 def _answers(trial: Trial, tests: Sequence[Document], view: maps.View, is_open: bool) -> str:
-    truth, answers = np.column_stack(positions(tests))[trial.located], trial.answers[trial.located, :2]
-    predictions = maps.svg_map("Predictions", maps.dots(view, answers[:, 0], answers[:, 1], "answers"))
-    misses = maps.svg_map(
-        "Errors", maps.lines(view, truth, answers), maps.dots(view, truth[:, 0], truth[:, 1], "examples")
-    )
+    everywhere, answers = np.column_stack(positions(tests)), trial.answers[trial.located, :2]
+    truth, unlocated = everywhere[trial.located], everywhere[~trial.located]
+    predictions = maps.svg_map("Predictions", {"an answer": maps.dots(view, answers[:, 0], answers[:, 1], "answers")})
+    layers = {
+        "an error": maps.lines(view, truth, answers),
+        "the truth": maps.dots(view, truth[:, 0], truth[:, 1], "examples"),
+    }
+    if len(unlocated):
+        layers["the truth of an unlocated document"] = maps.dots(view, unlocated[:, 0], unlocated[:, 1], "unlocated")
+    misses = maps.svg_map("Errors", layers)
     figures = side_by_side(figure(predictions, "Predictions."), figure(misses, "Errors: from the truth to the answer."))
     header = ["document", "error km", "radius km", "truth", "answer", "deciding words", "most similar example"]
     rows = [_miss(trial, row, tests[row]) for row in trial.worst_misses().tolist()]
-    worst = table(Table("Worst misses", header, rows), "words")
+    shown = int((~trial.located[trial.worst_misses()]).sum())
+    title = f"Worst misses, with {shown:,} of the {len(unlocated):,} unlocated" if shown else "Worst misses"
+    worst = table(Table(title, header, rows), "words")
     return f"<details{' open' * is_open}>{tag('summary', trial.name)}{figures}{worst}</details>"
 
 
@@ -102,7 +118,7 @@ def _miss(trial: Trial, row: int, document: Document) -> list[str]:
         f"{trial.error_km[row]:,.1f}",
         f"{radius_km:,.1f}" if np.isfinite(radius_km) else "-",
         _whereabouts(document.lat, document.lon),
-        _whereabouts(lat, lon),
+        _whereabouts(lat, lon) if np.isfinite(lat) else "unlocated",
         ", ".join(list(dict.fromkeys(reason["text"] for reason in reasons))[:_REASONS_SHOWN]),
         "".join(example["title"] for example in why.get("similar", ())[:1]),
     ]

@@ -1,15 +1,21 @@
-"""Maps of points over the outlines of countries: as SVG for pages, and as characters for a terminal."""
+"""Maps of points over land, borders and names: as SVG for pages, and as characters for a terminal."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from html import escape
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from geostore.gazetteer.outlines import land
+from geostore.grids.sphere import EARTH_KM
+from geostore.maps import backdrop, labels
+from geostore.maps.boxes import Box
 
 _WIDTH, _HEIGHT = 1000, 500
 _NARROWEST_DEGREES = 0.05
 _MOST_LINES = 1500
+_WIDEST_WITH_REGIONS_DEGREES = 100
+_MOST_NAMES, _LETTER_WIDTH, _LINE_HEIGHT = 24, 11, 30
 _COLUMNS, _ROWS, _DENSITY_MARKS = 78, 21, "+*#@"
 
 
@@ -23,9 +29,7 @@ class View(NamedTuple):
 
     @classmethod
     def around(cls, lat: np.ndarray, lon: np.ndarray) -> "View":
-        """Holds all but the outermost hundredth, across the antimeridian if that is narrower."""
-        south, north = np.quantile(lat, (0.005, 0.995), method="nearest")
-        west, east = min((np.quantile(each, (0.005, 0.995), method="nearest") for each in (lon, lon % 360)), key=np.ptp)
+        west, south, east, north = Box.around(lat, lon)
         aspect = _WIDTH / _HEIGHT / max(np.cos(np.radians((south + north) / 2)), 0.2)
         height = 1.15 * max(north - south, (east - west) / aspect, _NARROWEST_DEGREES)
         if height * aspect > 240:
@@ -38,26 +42,37 @@ class View(NamedTuple):
         shares = np.column_stack([east / self.width_degrees, (self.lat - lat) / self.height_degrees])
         return (shares + 0.5) * (_WIDTH, _HEIGHT)
 
-    def land(self) -> np.ndarray:
-        """The countries' polygons, as far as they are on the page."""
-        shapes = shapely.get_parts([shape for _, shape in land()])
-        placed: list[Any] = []
+    @property
+    def box(self) -> Box:
+        across, up = self.width_degrees / 2, self.height_degrees / 2
+        return Box(self.lon - across, self.lat - up, self.lon + across, self.lat + up)
+
+    def outlines(self, kind: str) -> np.ndarray:
+        """The shapes of one of `backdrop.KINDS`, as far as they are on the page."""
+        placed = []
         for turn in (-360, 0, 360):
-            moved = shapely.transform(shapes, lambda xy, turn=turn: self.place(xy[:, 1], xy[:, 0] + turn, wrap=False))
-            placed.extend(shapely.clip_by_rect(moved, -5, -5, _WIDTH + 5, _HEIGHT + 5))
-        parts = shapely.get_parts(shapely.simplify(shapely.get_parts(placed), 0.6, preserve_topology=False))
-        return parts[shapely.area(parts) > 1]
+            west, east = max(self.box.west - turn, -180), min(self.box.east - turn, 180)
+            shapes = backdrop.shapes_in(
+                kind, self.box._replace(west=west, east=east), 0.6 * self.width_degrees / _WIDTH
+            )
+            placed.append(shapely.transform(shapes, lambda xy, turn=turn: self.place(xy[:, 1], xy[:, 0] + turn, False)))
+        return np.concatenate(placed)
 
 
-def land_definition(view: View) -> str:
+def backdrop_definition(view: View) -> str:
     """Stands once in a page, and all of its maps refer to it."""
-    rings = ("M" + "L".join(_pairs(shapely.get_coordinates(ring))) + "Z" for ring in shapely.get_rings(view.land()))
-    return f'<svg class="definitions"><defs><path id="land" d="{"".join(rings)}"/></defs></svg>'
+    kinds = backdrop.KINDS if view.width_degrees < _WIDEST_WITH_REGIONS_DEGREES else backdrop.COUNTRIES
+    outlines = "".join(f'<path class="{kind}" d="{_path(view.outlines(kind))}"/>' for kind in kinds)
+    writing = "".join([*_names(view), _scale(view)])
+    return f'<svg class="definitions"><defs><g id="backdrop">{outlines}{writing}</g></defs></svg>'
 
 
-def svg_map(label: str, *layers: str) -> str:
-    content = f'<use href="#land"/>{"".join(layers)}'
-    return f'<svg class="map" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">{content}</svg>'
+def svg_map(label: str, layers: Mapping[str, str]) -> str:
+    """Each layer is under the words that explain it in the key."""
+    content = f'<use href="#backdrop"/>{"".join(layers.values())}'
+    drawing = f'<svg class="map" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">{content}</svg>'
+    keys = (f"<span>{_sample(layer)} {escape(words)}</span>" for words, layer in layers.items())
+    return f'{drawing}<p class="legend key">{"".join(keys)}</p>'
 
 
 def dots(view: View, lat: np.ndarray, lon: np.ndarray, kind: str) -> str:
@@ -84,10 +99,48 @@ def text_map(view: View, lat: np.ndarray, lon: np.ndarray) -> str:
     counts = np.histogramdd(view.place(lat, lon)[:, ::-1], bins=edges)[0].ravel()
     y, x = np.meshgrid(*((each[1:] + each[:-1]) / 2 for each in edges), indexing="ij")
     marks = np.full(len(counts), " ")
-    marks[shapely.STRtree(shapely.points(x.ravel(), y.ravel())).query(view.land(), "contains")[1]] = "."
+    marks[shapely.STRtree(shapely.points(x.ravel(), y.ravel())).query(view.outlines("land"), "contains")[1]] = "."
     weights = np.log(counts[counts > 0]) / np.log(max(counts.max(), 4) + 1) * len(_DENSITY_MARKS)
     marks[counts > 0] = np.array(list(_DENSITY_MARKS))[weights.astype(int)]
     return "\n".join("".join(row).rstrip() for row in marks.reshape(_ROWS, _COLUMNS)).strip("\n")
+
+
+def _path(shapes: np.ndarray) -> str:
+    is_polygon = shapely.get_dimensions(shapes) == 2
+    lines = [*shapely.get_rings(shapes[is_polygon]), *shapes[~is_polygon]]
+    return "".join("M" + "L".join(_pairs(shapely.get_coordinates(line))) for line in lines)
+
+
+def _names(view: View) -> Iterator[str]:
+    """The most important of those that fit on the page, clear of each other and of the scale."""
+    taken = [shapely.box(0, _HEIGHT - 60, 260, _HEIGHT)]
+    page = shapely.box(0, 0, _WIDTH, _HEIGHT)
+    for label in labels.in_view(view.box, zoom=np.log2(360 / view.width_degrees * _WIDTH / 512)):
+        ((x, y),) = view.place(np.array([label.lat]), np.array([label.lon])).round()
+        width = _LETTER_WIDTH * (len(label.name) + 2)
+        left = x if label.kind == "town" else x - width / 2
+        room = shapely.box(left, y - _LINE_HEIGHT / 2, left + width, y + _LINE_HEIGHT / 2)
+        if len(taken) <= _MOST_NAMES and page.contains(room) and not shapely.intersects(room, taken).any():
+            taken.append(room)
+            if label.kind == "town":
+                yield f'<path class="spot" d="M{x:g} {y:g}h0"/>'
+            yield f'<text class="{label.kind}" x="{x + 6:g}" y="{y + 6:g}">{escape(label.name)}</text>'
+
+
+def _scale(view: View) -> str:
+    """A round distance, which holds at the latitude of the map's middle."""
+    km_a_unit = np.radians(view.height_degrees) * EARTH_KM / _HEIGHT
+    km = max(each for each in np.outer(10.0 ** np.arange(-1, 4), (1, 2, 5)).flat if each <= 180 * km_a_unit)
+    where = " at the equator" if view.width_degrees == 360 else ""
+    bar = f'<path class="scale" d="M16 {_HEIGHT - 22}v8h{km / km_a_unit:.1f}v-8"/>'
+    return f'{bar}<text x="22" y="{_HEIGHT - 24}">{km:,g} km{where}</text>'
+
+
+def _sample(layer: str) -> str:
+    """A dot or a line in the layer's own style."""
+    style = layer.partition(" d=")[0]
+    shape = "M6 4h0" if "dots" in style else "M0 4h12"
+    return f'<svg viewBox="0 0 12 8" width="21" height="14">{style} d="{shape}"/></svg>'
 
 
 def _pairs(points: np.ndarray) -> list[str]:

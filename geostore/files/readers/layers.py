@@ -1,5 +1,6 @@
 """GeoPackage, shapefile, KML and the like, through GDAL."""
 
+import re
 import struct
 import warnings
 from collections.abc import Iterator
@@ -24,12 +25,17 @@ _ROW_NUMBERS = ("", "fid", "ogc_fid", "objectid")
 _KML_KEPT = ("id", "name", "description", "timestamp", "begin", "end")
 _KML_PRESENTATION = ("altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon")
 _KML_PREFIX = "kml:"
+_REFERS_ELSEWHERE = re.compile(rb"<(OGRVRTDataSource|VRTDataset|OGRWFSDataSource|WFS_Capabilities)|gdal_streamed_alg")
+_SNIFFED_BYTES = 8_192
 _DBF_HEADER = struct.Struct("<8xH19xB")
 
 Layers = dict[str, dict[str, Any]]  # pyogrio's description of each
 
 
 def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
+    # GDAL goes by the content, and would follow a virtual layer to any file or host, whatever this file is called.
+    if path.is_file() and _REFERS_ELSEWHERE.search(first_bytes(path, _SNIFFED_BYTES)):
+        raise InputError("it is a virtual layer, which only refers to other data: give that data itself")
     if path.suffix.lower() == ".kml":
         return _read_kml(path, options, cleanup)
     encoding = options.encoding or _unstated_encoding(path)

@@ -32,6 +32,17 @@ def of_document(connection: Connection, key: int) -> list[dict[str, Any]] | None
     return as_dicts(of_documents(connection, [key])) if is_listed else None
 
 
+def located_by_document(connection: Connection, keys: Sequence[int]) -> dict[int, list[dict[str, Any]]]:
+    """What a map shows of the mentions that have a point."""
+    query = """
+        SELECT result_key, lat, lon, name, kind, region, country FROM unnest(%s::bigint[]) wanted (key),
+        LATERAL (SELECT * FROM geostore.mentions WHERE result_key = wanted.key OFFSET 0) m WHERE lat IS NOT NULL"""
+    found: dict[int, list[dict[str, Any]]] = {}
+    for mention in records(connection, query, [key_array(keys)]):
+        found.setdefault(mention["result_key"], []).append(mention)
+    return found
+
+
 def keys_with_ids(connection: Connection, collection_id: int, ids: Sequence[str]) -> list[int]:
     query = "SELECT json_agg(key) FROM geostore.documents WHERE collection_id = %s AND id = ANY (%s::text[])"
     return value(connection, query, [collection_id, list(ids)]) or []

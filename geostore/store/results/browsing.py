@@ -18,6 +18,7 @@ from geostore.store.server.schema import postgis_schema
 SEARCH_LIMIT_S = 30
 
 Result = dict[str, Any]
+Doubt = tuple[float | None, int]  # a radius and a key, which give a result its place in the review
 
 _PERIODS = {"year": "YYYY", "month": "YYYY-MM", "day": "YYYY-MM-DD"}
 _FIRST_COLUMN: Any = literal_column("1")
@@ -66,11 +67,13 @@ def by_keys(connection: Connection, keys: Sequence[int]) -> list[Result]:
     return records(connection, f"SELECT {_BRIEF} FROM geostore.results_of(%s::bigint[]) r", [key_array(keys)])
 
 
-def least_sure(connection: Connection, collection: str, wanted: Filter, offset: int, limit: int) -> list[Result]:
+def least_sure(
+    connection: Connection, collection: str, wanted: Filter, offset: int, limit: int, after: Doubt | None
+) -> list[Result]:
     query = select(located.c.key).order_by(located.c.radius_km.desc(), located.c.key).limit(limit)
     query = query.offset(literal(offset, located.c.key.type))
     is_reviewed = exists().where(tables.corrections.c.key == located.c.key, tables.corrections.c.in_force)
-    query = query.where(~is_reviewed)
+    query = query.where(~is_reviewed, *([_follows(*after)] if after else []))
     with _matching(connection, collection, wanted) as condition:
         return _results_of(connection, query.where(condition))
 
@@ -84,6 +87,10 @@ def whole(connection: Connection, key: int) -> Result | None:
         FROM geostore.results r JOIN geostore.documents d USING (key) JOIN geostore.locations l USING (key)
         JOIN geostore.reviews v USING (key) WHERE r.key = %s::bigint"""
     return next(iter(records(connection, query, [key])), None)
+
+
+def has_document(connection: Connection, key: int) -> bool:
+    return value(connection, "SELECT EXISTS (SELECT FROM geostore.documents WHERE key = %s::bigint)", [key])
 
 
 def counts(connection: Connection, collection: str, wanted: Filter, by: str) -> list[dict[str, Any]]:
@@ -127,6 +134,12 @@ def tile(connection: Connection, collection: str, wanted: Filter, z: int, x: int
 def circle(connection: Connection, lat: float, lon: float, radius_km: float) -> dict[str, Any]:
     query = f"SELECT {postgis_schema(connection)}.ST_AsGeoJSON(geostore.circle(%s, %s, %s), 6)::json"
     return value(connection, query, [lat, lon, radius_km])
+
+
+def _follows(radius_km: float | None, key: int) -> selection.Condition:
+    """Results with no radius come first."""
+    is_later = (located.c.radius_km == radius_km) & (located.c.key > literal(key, located.c.key.type))
+    return is_later | (located.c.radius_km.is_not(None) if radius_km is None else located.c.radius_km < radius_km)
 
 
 def _results_of(connection: Connection, keys: Select) -> list[Result]:

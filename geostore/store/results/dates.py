@@ -1,6 +1,7 @@
 """Finds the column that holds a collection's dates, and reads it as days."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from sqlalchemy import ColumnElement, Date, Text, func, literal
 from geostore import tables
 from geostore.errors import InputError
 from geostore.store.results.filters import days_of
-from geostore.store.server.database import Connection
+from geostore.store.server.database import Connection, key_array
 
 _DATE_NAME = re.compile(r"date|datum|fecha|year|jahr|année|año|published|created|time", re.IGNORECASE)
 _BOOKKEEPING_NAME = re.compile(r"modif|updat|edit|submit|identif|georef|interpret", re.IGNORECASE)
@@ -46,25 +47,46 @@ class DateColumn(NamedTuple):
         return max(self.read_day_first, self.read_month_first) > self.filled / 2
 
 
+class Calendar(NamedTuple):
+    column: str
+    is_day_first: bool
+
+
 def columns(connection: Connection, collection: str) -> list[DateColumn]:
     """The columns that hold dates, the one most likely to say when a thing happened first."""
     return _likely(_sampled(connection, collection))
 
 
-def day_of_document(connection: Connection, collection: str, name: str | None) -> ColumnElement[date]:
-    """The day of a row of `documents`, which is null where its cell is no date."""
+def calendar(connection: Connection, collection: str, name: str | None) -> Calendar | None:
+    """How to read the column of that name, or else the likeliest. None if no name is given, and no column has dates."""
     sampled = _sampled(connection, collection)
     found = [column for column in sampled if column.name == name and column.holds_dates] if name else _likely(sampled)
-    if not found:
-        others = ", ".join(column.name for column in _likely(sampled))
-        remedy = f"choose from {others}" if others else "dates come from a file's columns, such as one with 2024-03-15"
-        raise InputError(f"Collection {collection!r} has no date column{f' {name!r}' if name else ''}: {remedy}.")
-    cell = tables.documents.c.attributes.op("->>")(literal(found[0].name, Text))
-    return func.geostore.day_of(cell, _is_day_first(connection, collection, found[0]), type_=Date)
+    if name and not found:
+        raise _no_dates(collection, name, _likely(sampled))
+    return Calendar(found[0].name, _is_day_first(connection, collection, found[0])) if found else None
+
+
+def day_of_document(connection: Connection, collection: str, name: str | None) -> ColumnElement[date]:
+    """The day of a row of `documents`, which is null where its cell is no date."""
+    if not (found := calendar(connection, collection, name)):
+        raise _no_dates(collection, None, [])
+    cell = tables.documents.c.attributes.op("->>")(literal(found.column, Text))
+    return func.geostore.day_of(cell, found.is_day_first, type_=Date)
+
+
+def days(connection: Connection, calendar: Calendar, keys: Sequence[int]) -> dict[int, date | None]:
+    query = "SELECT key, geostore.day_of(attributes ->> %s, %s) FROM geostore.documents WHERE key = ANY (%s::bigint[])"
+    return dict(connection.execute(query, [*calendar, key_array(keys)]).fetchall())
 
 
 def period(since: str | None, until: str | None) -> tuple[date, date]:
     return days_of(since)[0] if since else date.min, days_of(until)[1] if until else date.max
+
+
+def _no_dates(collection: str, name: str | None, likely: list[DateColumn]) -> InputError:
+    others = ", ".join(column.name for column in likely)
+    remedy = f"choose from {others}" if others else "dates come from a file's columns, such as one with 2024-03-15"
+    return InputError(f"Collection {collection!r} has no date column{f' {name!r}' if name else ''}: {remedy}.")
 
 
 def _sampled(connection: Connection, collection: str) -> list[DateColumn]:

@@ -22,8 +22,11 @@ class InCollection(values.Strict):
     collection: values.Name
 
 
-class OneDocument(InCollection):
+class Reviewed(InCollection):
     id: values.Id
+
+
+class OneDocument(Reviewed):
     seen: values.Name | None = Field(None, description="The result's `version`. If that has changed since, 409.")
     alike: bool = Field(False, description="Also the documents that have the same text and areas.")
 
@@ -43,6 +46,13 @@ class Change(BaseModel):
     changed: bool
 
 
+class Review(BaseModel):
+    verdict: Literal["corrected", "not locatable", "skipped"] | None
+    author: str | None
+    version: str = Field(description="Send it as `seen` with a write.")
+    alike: int = Field(description="How many other documents a write with `alike` would cover.")
+
+
 class TrainingOrder(InCollection):
     method: values.Name | None = Field(None, description="By default, the one that the collection remembers.")
     preset: values.Name | None = None
@@ -58,6 +68,13 @@ class Training(BaseModel):
 
 
 _NOTHING_NEW = {"id": None, "state": "done", "steps_done": 0, "steps": 0, "note": "There was nothing new to learn."}
+
+
+@router.get("/corrections", response_model=Review)
+async def read_verdict(document: Annotated[Reviewed, Query()], request: Request) -> Response:
+    """What has been decided about a document, and how many others have its text and areas."""
+    name, id = document.collection, document.id
+    return Json(await _about(request, document, "searches", lambda client: client.review(name, id, alike=True)))
 
 
 @router.post("/corrections", response_model=Change)
@@ -123,8 +140,12 @@ async def model_versions(wanted: Annotated[InCollection, Query()], request: Requ
 
 
 async def _change(request: Request, document: OneDocument, work: Any) -> Response:
+    return Json({"changed": await _about(request, document, "writes", work)})
+
+
+async def _about(request: Request, document: Reviewed, lane: str, work: Any) -> Any:
     try:
-        return Json({"changed": await backend_of(request).call("writes", work, document.collection)})
+        return await backend_of(request).call(lane, work, document.collection)
     except StaleWrite as error:
         raise Refusal(409, f"seen: {error}", "seen") from None
     except NotFoundError:

@@ -1,22 +1,16 @@
 """The map, the OpenAPI page, and the libraries that they load from installed packages."""
 
-from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Request, Response
 from starlette.responses import FileResponse
 
+from geostore.maps.assets import LIBRARIES, library_file
 from geostore.web.problems import Refusal
 
 STATIC_FOLDER = Path(__file__).parents[1] / "static"
 
-_LIBRARIES = {
-    "maplibre-gl.js": ("maplibre", "maplibre/srcjs"),
-    "maplibre-gl.css": ("maplibre", "maplibre/srcjs"),
-    "swagger-ui-bundle.js": ("fastapi-swagger", "fastapi_swagger/resources"),
-    "swagger-ui.css": ("fastapi-swagger", "fastapi_swagger/resources"),
-}
 # The browser itself then keeps a document's text from running, and the pages from calling other hosts.
 _POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
@@ -36,10 +30,9 @@ async def openapi_page() -> Response:
 
 @router.get("/libraries/{name}")
 def library(name: str) -> Response:
-    if name not in _LIBRARIES:
+    if name not in LIBRARIES:
         raise Refusal(404, "Not Found")
-    package, folder = _LIBRARIES[name]
-    return FileResponse(str(distribution(package).locate_file(f"{folder}/{name}")))
+    return FileResponse(library_file(name))
 
 
 def _page(name: str, policy: str) -> Response:

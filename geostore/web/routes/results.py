@@ -10,7 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from geostore.client import Filter, checks
 from geostore.client.browsing import Browse, Grouping
-from geostore.web import values
+from geostore.web import problems, values
 from geostore.web.backend import backend_of
 from geostore.web.encoding import Feature, FeatureCollection, GeoJson, Json, feature, feature_page
 from geostore.web.problems import Refusal
@@ -66,6 +66,10 @@ class Doubts(Selected):
     source: Literal["predicted", "unlocated"] = "predicted"
     limit: int = Field(100, ge=1, le=MAX_PAGE)
     offset: values.Key = 0
+    after: values.Key | None = Field(
+        None, description="The key of a result to go on from, even if it was reviewed since."
+    )
+    after_radius_km: float | None = Field(None, description="The radius that this result had, if it had one.")
 
 
 class Grouped(Selected):
@@ -88,8 +92,10 @@ async def results(wanted: Annotated[Page, Query()], request: Request) -> Respons
 async def result(key: values.Key, request: Request) -> Response:
     """One result, with `text`, `collection`, `within`, `corrected`, `correctable` and `mentions` in its properties."""
     found = await backend_of(request).call("reads", lambda client: client.browse.whole(key))
+    if found is None and await backend_of(request).call("reads", lambda client: client.browse.has_document(key)):
+        return problems.response(404, "This document waits to be located.", "key", {"Retry-After": "1"})
     if found is None:
-        raise Refusal(404, "No result has this key: its document was removed, or is still queued.", "key")
+        raise Refusal(404, "No document has this key: it may have been removed.", "key")
     return GeoJson(feature(found))
 
 
@@ -98,7 +104,8 @@ async def review(wanted: Annotated[Doubts, Query()], request: Request) -> Respon
     """Predictions, the largest radius first, or the unlocated documents."""
 
     def read(browse: Browse, collection: str, filter: Filter) -> Response:
-        found = browse.least_sure(collection, filter, wanted.offset, wanted.limit + 1)
+        after = None if wanted.after is None else (wanted.after_radius_km, wanted.after)
+        found = browse.least_sure(collection, filter, wanted.offset, wanted.limit + 1, after)
         following = _same_but(request, offset=wanted.offset + wanted.limit) if len(found) > wanted.limit else None
         return feature_page(found[: wanted.limit], following)
 

@@ -1,6 +1,18 @@
 // Calls to the server.
 
-import { byId } from "./dom.js";
+import { byId } from "./shared/dom.js";
+
+const NO_ANSWER = "The server does not answer. Is `geostore serve` still running?";
+
+// What failed while the server was away is loaded again when it is back.
+let hadOutage = false;
+export const noteOutage = () => (hadOutage = true);
+
+export function takeOutage() {
+  const had = hadOutage;
+  hadOutage = false;
+  return had;
+}
 
 export function authorisation() {
   const token = sessionStorage.getItem("token");
@@ -31,14 +43,45 @@ export function flatten({ id, geometry, properties }) {
   return { ...properties, key: id, lat, lon };
 }
 
-async function call(method, url, body, signal) {
-  const response = await fetch(url, { method, body, signal, headers: authorisation() }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The server does not answer. Is `geostore serve` still running?");
+export async function getFile(path, parameters) {
+  const response = await request("GET", withQuery(path, parameters));
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  return { name, content: await response.blob() };
+}
+
+// By XMLHttpRequest, since fetch does not tell how much has been sent.
+export function sendFile(path, file, showShare, signal) {
+  const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+  sending.open("POST", withQuery(path, { name: file.name }));
+  for (const header of Object.entries(authorisation())) sending.setRequestHeader(...header);
+  sending.upload.onprogress = ({ loaded, total }) => showShare(loaded / total);
+  signal.onabort = () => sending.abort();
+  return new Promise((resolve, reject) => {
+    const unsent = "It was not sent. Check that the server runs, and that it is a file: put a folder in a zip file.";
+    sending.onloadend = () =>
+      sending.status === 201 ? resolve(sending.response) : reject(new Error(sending.response?.detail ?? unsent));
+    sending.send(file);
   });
-  if (response.status === 401) return askForToken().then(() => call(method, url, body, signal));
-  const content = await response.json();
-  if (!response.ok) throw new Error(content.detail);
-  return content;
+}
+
+async function call(...parts) {
+  const response = await request(...parts);
+  return response.status === 204 ? null : response.json();
+}
+
+// A refusal has its `status`, and `isPassing` if asking again will soon succeed.
+async function request(method, url, body, signal) {
+  const response = await fetch(url, { method, body, signal, headers: authorisation() }).catch((error) => {
+    if (signal?.aborted) throw error;
+    noteOutage();
+    throw new Error(NO_ANSWER);
+  });
+  const { ok, status, headers } = response;
+  if (ok) return response;
+  if (status === 401) return askForToken().then(() => request(method, url, body, signal));
+  if (status > 500) noteOutage();
+  const { detail } = await response.json().catch(() => ({ detail: NO_ANSWER })); // a proxy's own page
+  throw Object.assign(new Error(detail), { status, isPassing: headers.has("Retry-After") });
 }
 
 let asking;

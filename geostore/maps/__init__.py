@@ -1,0 +1,1 @@
+"""What every map of geostore shares, and the map that is one file."""
