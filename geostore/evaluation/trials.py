@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,9 @@ def _run_trial(candidate: Candidate, split: Split, texts: list[str], places: Arr
     trial = _blank(candidate.name, candidate.settings, len(split.tested))
     # A tiny model goes first, so that compiling kernels and loading the gazetteer are not timed.
     few = np.arange(len(texts))[:_WARM_UP_EXAMPLES]
-    _train(candidate.settings, _examples(split.documents, texts, few), places)[0].locate([texts[row] for row in few])
+    _train(replace(candidate.settings, held_out=0), _examples(split.documents, texts, few), places)[0].locate(
+        [texts[row] for row in few]
+    )
     for fold in range(split.folds.max() + 1):
         _run_fold(trial, split, fold, texts, places, explain)
     return trial

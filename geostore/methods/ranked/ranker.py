@@ -43,7 +43,6 @@ def adapt(starter: Network, levels: np.ndarray, held_out: HeldOut, seed: int) ->
     Both start from the same weights and stay near them, so their average is a ranker that has seen everything.
     """
     candidates, truth = Candidates(**held_out.findings), held_out.points
-    candidates = candidates._replace(features=candidates.features.astype(np.float32))
     in_first_half, has_candidates = held_out.groups >> np.uint64(63) == 0, candidates.points.any(axis=(1, 2))
     # A copy of an example teaches nothing more.
     copies = np.column_stack([held_out.groups, truth.view(np.uint32)])
@@ -60,7 +59,9 @@ def adapt(starter: Network, levels: np.ndarray, held_out: HeldOut, seed: int) ->
             if len(rows) >= _FEWEST_EXAMPLES:
                 steps = min(_PASSES * len(rows) // _BATCH, _MOST_STEPS)
                 schedule = Schedule(steps, _BATCH, _RATE, _PULL_EXAMPLES / len(rows))
-                ranker = fit_ranker(starter, candidates, truth, weights, rows, schedule, seed)
+                own = _in_single_precision(candidates, rows)
+                ranker = fit_ranker(starter, own, truth[rows], weights[rows], np.arange(len(rows)), schedule, seed)
+                del own
             rankers.append(ranker)
             others = Candidates(*(column[~half] for column in candidates))
             mixture = score_candidates(ranker, others)
@@ -71,3 +72,9 @@ def adapt(starter: Network, levels: np.ndarray, held_out: HeldOut, seed: int) ->
     usable &= is_first & np.isfinite(answers[:, 0])
     ranker = Network(*(np.mean(pair, axis=0) for pair in zip(*rankers, strict=True)))
     return ranker, calibrate_levels(needed[usable], bands[usable], shares[usable], levels), answers
+
+
+def _in_single_precision(candidates: Candidates, rows: np.ndarray) -> Candidates:
+    """Features are kept in half precision, which is slow to convert at every step, and large to convert all at once."""
+    chosen = Candidates(*(column[rows] for column in candidates))
+    return chosen._replace(features=chosen.features.astype(np.float32))
