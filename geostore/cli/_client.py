@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -30,7 +30,7 @@ class _TerminalReporter(Reporter):
             say(message)
 
     @contextmanager
-    def progress(self, activity: str, in_lines: bool = True) -> Iterator[Progress]:
+    def progress(self, activity: str) -> Iterator[Progress]:
         """A bar on a terminal once the work proves long, and otherwise a line now and then."""
         shown_at = time.monotonic()
         task: int | None = None
@@ -39,7 +39,7 @@ class _TerminalReporter(Reporter):
             nonlocal task, shown_at
             count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
             if not sys.stderr.isatty():
-                if in_lines and count and time.monotonic() - shown_at > _LINE_EVERY_S:
+                if count and time.monotonic() - shown_at > _LINE_EVERY_S:
                     say(f"{activity}: {count}")
                     shown_at = time.monotonic()
             elif time.monotonic() - shown_at > _BAR_AFTER_S:
@@ -48,6 +48,9 @@ class _TerminalReporter(Reporter):
 
         with ExitStack() as stack:
             yield show
+
+    def bar(self, activity: str) -> AbstractContextManager[Progress]:
+        return self.progress(activity) if sys.stderr.isatty() else super().bar(activity)
 
     @contextmanager
     def _task(self, activity: str) -> Iterator[int]:

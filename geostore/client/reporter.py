@@ -1,7 +1,7 @@
 """How a client tells of its progress."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 Progress = Callable[[int, int | None], None]  # takes how much is done, and the total if it is known
 
@@ -13,6 +13,9 @@ class Reporter:
         pass
 
     @contextmanager
-    def progress(self, activity: str, in_lines: bool = True) -> Iterator[Progress]:
-        """`in_lines` is whether it is worth a line now and then where no bar can be drawn."""
+    def progress(self, activity: str) -> Iterator[Progress]:
         yield lambda done, total: None
+
+    def bar(self, activity: str) -> AbstractContextManager[Progress]:
+        """Progress that is worth showing only where a bar can be drawn."""
+        return nullcontext(lambda done, total: None)

@@ -86,5 +86,5 @@ class WorkerWatch:
 
         if _STARTING in self._said:
             if not self._show_start:
-                self._show_start = self._bar.enter_context(self._reporter.progress("Compiling", in_lines=False))
+                self._show_start = self._bar.enter_context(self._reporter.bar("Compiling"))
             self._show_start(kernels, len(listed_kernels()))

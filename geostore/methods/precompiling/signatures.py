@@ -13,7 +13,7 @@ def encode(kind: Any) -> list[Any]:
         return ["array" if kind.mutable else "read-only array", encode(kind.dtype), kind.ndim, kind.layout]
     if isinstance(kind, types.BaseTuple):
         named = getattr(kind, "instance_class", None)
-        return ["tuple", named and f"{named.__module__}:{named.__name__}", *map(encode, kind)]
+        return ["tuple", named and f"{named.__module__}:{named.__name__}", *map(encode, kind.types)]  # type: ignore[attr-defined]
     if isinstance(kind, types.Record):
         return ["record", kind.aligned, *(field for field in as_dtype(kind).descr if field[0])]
     return [] if kind == types.none else [str(as_dtype(kind))]
