@@ -95,7 +95,9 @@ def test_the_report_is_one_page_where_text_stays_text(run, folder):
     page = LexborHTMLParser((folder / "r.html").read_text())
     assert not page.css("script, link, img, [src]")
     assert (len(page.css("svg.chart")), len(page.css("svg.map"))) == (4, 6)
-    worst = [cell.text() for cell in page.css(".words tbody tr")[0].css("td")]
+    misses = [[cell.text() for cell in row.css("td")] for row in page.css(".words tbody tr")]
+    assert misses[0][4] == "unlocated"
+    worst = next(miss for miss in misses if miss[4] != "unlocated")
     assert HOSTILE in worst[0]
     assert villages.village(0)[0] in worst[5]
 

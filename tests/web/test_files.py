@@ -81,6 +81,11 @@ def test_names_and_sizes_are_checked(http, url, send):
         assert connection.recv(1000).startswith(b"HTTP/1.1 413")
 
 
+def test_abandoned_files_make_room_for_new_ones(http, send):
+    paths = [send(NOTES) for _ in range(11)]
+    assert [http.get(path).status_code for path in paths] == [404] + [200] * 10
+
+
 def test_a_first_geocode_to_a_map_has_its_dates(client, run_geostore, write_csv, tmp_path):
     path = write_csv("dated.csv", "text,date", '"Oslo, Norway",2024-03-01', '"Lima, Peru",15 May 2024')
     run_geostore("geocode", path, "-o", tmp_path / "map.html")

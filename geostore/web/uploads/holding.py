@@ -48,9 +48,12 @@ class Uploads:
         self._held: dict[UUID, Upload] = {}
 
     async def receive(self, name: str, chunks: AsyncIterator[bytes]) -> Upload:
-        if sum(each.state != "done" for each in self._held.values()) >= MOST_HELD:
-            remedy = f"load or cancel one of them, or wait up to {KEPT_HOURS} hours"
-            raise Refusal(429, f"The server already holds {MOST_HELD} files that were not loaded: {remedy}.")
+        # A page that was closed leaves its file behind, which must not keep the next one out.
+        unloaded = [each for each in self._held.values() if each.state in ("received", "failed")]
+        if len(unloaded) >= MOST_HELD:
+            self.drop(unloaded[0])
+        if sum(each.state == "loading" for each in self._held.values()) >= MOST_HELD:
+            raise Refusal(429, f"{MOST_HELD} files are already being loaded: send this one when they are done.")
         upload = Upload(uuid4(), SentFile(Path(tempfile.mkdtemp(prefix="geostore-upload-"), name)))
         self._held[upload.id] = upload
         try:
@@ -63,7 +66,7 @@ class Uploads:
 
     def find(self, id: UUID) -> Upload:
         if id not in self._held:
-            cause = f"A server keeps a file for {KEPT_HOURS} hours, or until it stops"
+            cause = f"It keeps the last {MOST_HELD} for {KEPT_HOURS} hours, or until it stops"
             raise Refusal(404, f"The server does not have this file. {cause}: send it again.", "id")
         return self._held[id]
 

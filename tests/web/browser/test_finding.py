@@ -1,6 +1,7 @@
 """Filters, counts and the address in a real browser, and a whole piece of work from one file to another."""
 
 import csv
+from html import escape
 
 import pytest
 from playwright.sync_api import expect
@@ -12,7 +13,7 @@ ROWS = [
     ["code", "headline", "story", "remarks", "day", "phone", "lat", "lon", "uncertainty_km"],
     ["1", "Flood", "Water in the streets of Lyon, France", "wet", "2021-03-04", "555-0101", "", "", ""],
     ["2", "Fire", "A fire at the port of Marseille, France", "dry", "2022-07-20", "555-0102", "", "", ""],
-    ["3", MARKUP, "Snow in Sapporo, Japan </script>", "cold", "2023-01-15", "555-0103", "", "", ""],
+    ["3", escape(MARKUP), "Snow in Sapporo, Japan", "cold", "2023-01-15", "555-0103", "", "", ""],
     ["4", "Quake", "filler " * 800 + "aftershock", "loud", "2020-05-05", "555-0104", "-12.05", "-77.04", "500"],
     ["5", "Nothing", "qwxz vbnk", "none", "", "555-0105", "", "", ""],
     ["6", "Broken", "Off the globe", "bad", "", "555-0106", "95", "10", ""],

@@ -91,7 +91,7 @@ def test_place_an_unlocated_document_by_keyboard_alone(visit, store, read_all):
                 return
         pytest.fail(f"Tab never reaches {target}")
 
-    expect(page.locator("#browse-list .empty")).to_be_visible()
+    expect(page.locator("#browse h2")).to_have_text("1 listed")
     tab_to(page.get_by_role("tab", name="Browse"))
     keys.press("ArrowRight")
     tab_to(page.get_by_label("Least sure"))

@@ -54,13 +54,16 @@ export class Correction {
 
   // Asks what is to become of unsaved work. Gives false if the user stays with it.
   async settle() {
+    return (await this.#decide()) !== "stay";
+  }
+
+  async #decide() {
     if (this.finder.unused) await this.finder.find();
     const typed = this.finder.unused;
     const what = typed ? `“${typed}” is typed, but no place is chosen.` : `The pin is at ${this.#proposedPlace()}.`;
     const choice = await askAboutDraft(what, !typed);
-    if (choice === "save") return this.#write(correct, this.#proposal);
     if (choice === "discard") this.#discard();
-    return choice === "discard";
+    return choice === "save" && !(await this.#write(correct, this.#proposal)) ? "stay" : choice;
   }
 
   // Saves the proposal, or else confirms the prediction.
@@ -71,7 +74,7 @@ export class Correction {
   }
 
   async #mark(verdict) {
-    if (this.isUnsaved() && !(await this.settle())) return;
+    if (this.isUnsaved() && (await this.#decide()) !== "discard") return;
     if ((await this.#write(mark, verdict)) && verdict === "skipped") this.goOn();
   }
 

@@ -14,9 +14,10 @@ const section = (caption, ...content) => element("div.stack", {}, element("h3.ca
 export function verdict(answer) {
   const isLocated = answer.lat !== null;
   const name = element("b", {}, isLocated ? placeName(answer) || position(answer) : "Unlocated");
+  const odds = answer.confidence != null && `${percent(answer.confidence)} likely within 25 km`;
   const isSkipped = answer.verdict === "skipped";
   const kind = { given: "example", predicted: "predicted" }[answer.source];
-  const facts = [isLocated && position(answer), answer.note ?? kind, isSkipped && "skipped"]
+  const facts = [isLocated && position(answer), answer.note ?? kind, odds, isSkipped && "skipped"]
     .filter(Boolean)
     .join(" · ");
   const title = answer.source === "predicted" ? "The true place lies within this radius nine times in ten." : "";
