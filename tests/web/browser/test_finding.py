@@ -1,7 +1,6 @@
 """Filters, counts and the address in a real browser, and a whole piece of work from one file to another."""
 
 import csv
-from html import escape
 
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +12,7 @@ ROWS = [
     ["code", "headline", "story", "remarks", "day", "phone", "lat", "lon", "uncertainty_km"],
     ["1", "Flood", "Water in the streets of Lyon, France", "wet", "2021-03-04", "555-0101", "", "", ""],
     ["2", "Fire", "A fire at the port of Marseille, France", "dry", "2022-07-20", "555-0102", "", "", ""],
-    ["3", escape(MARKUP), "Snow in Sapporo, Japan", "cold", "2023-01-15", "555-0103", "", "", ""],
+    ["3", "Snow", "Snow in Sapporo, Japan", "cold", "2023-01-15", "555-0103", "", "", ""],
     ["4", "Quake", "filler " * 800 + "aftershock", "loud", "2020-05-05", "555-0104", "-12.05", "-77.04", "500"],
     ["5", "Nothing", "qwxz vbnk", "none", "", "555-0105", "", "", ""],
     ["6", "Broken", "Off the globe", "bad", "", "555-0106", "95", "10", ""],
@@ -26,10 +25,8 @@ def write_rows(path):
     return path
 
 
-@pytest.fixture(scope="module")
-def news(client, tmp_path_factory):
-    path = write_rows(tmp_path_factory.mktemp("news") / "finding.csv")
-    (load,) = client.add(path, options=ReadOptions(id="code", text=("story",)))
+def add_rows(client, path):
+    (load,) = client.add(write_rows(path), options=ReadOptions(id="code", text=("story",)))
     client.wait(load.collection)
     return load.collection
 
@@ -75,8 +72,8 @@ def test_from_a_dropped_file_to_a_downloaded_one(visit, viewport, name, tmp_path
     assert page.evaluate("[document.documentElement.scrollWidth, window.ran]") == [viewport["width"], None]
 
 
-def test_filters_are_counted_and_kept_in_the_address(visit, news):
-    page = visit(collection=news)
+def test_filters_are_counted_and_kept_in_the_address(visit, client, tmp_path):
+    page = visit(collection=add_rows(client, tmp_path / "finding.csv"))
     matches, listed, search = page.locator("#matches"), page.locator("#browse-list"), page.locator("#search")
     expect(matches).to_have_text("5 documents")
     search.fill("aftershock")  # past the 4,000th character
@@ -145,26 +142,28 @@ def test_predictions_lie_over_examples(visit, trained, read_all):
     assert on_map(page, "map.getLayoutProperty('points', 'circle-sort-key')")[-2:] == [0, 1]
 
 
-def test_a_map_to_send_opens_from_disk_and_holds_only_what_it_shows(visit, news, client, tmp_path):
+def test_a_map_to_send_opens_from_disk_and_holds_only_what_it_shows(visit, client, store, tmp_path):
+    news = add_rows(client, tmp_path / "sent.csv")
+    store([{"id": "markup", "title": MARKUP, "text": MARKUP, "lat": 10, "lon": 10}], news)  # a file's would be stripped
     client.export_mentions(news, tmp_path / "places.html")
     counts = client.export(news, path := tmp_path / "map.html")
-    assert (counts["given"], counts["predicted"]) == (1, 3)
+    assert (counts["given"], counts["predicted"]) == (2, 3)
     assert "555-01" not in path.read_text()
     page = visit(tmp_path.as_uri(), "/map.html")
     matches = page.locator("#matches")
-    expect(matches).to_have_text("4 documents")
+    expect(matches).to_have_text("5 documents")
     until(page, f"{drawn('points')}.length >= 4 && {drawn('land')}.length")
     page.locator("#list .entry", has_text="script").click()
     expect(page.locator(".popup h3")).to_have_text(MARKUP)
-    expect(page.locator(".popup")).to_contain_text("2023-01-15")
     page.locator("#search").fill("france -fire or AFTERSHOCK")
     expect(page.locator("#list .entry b")).to_have_text(["Flood", "Quake"])
     page.get_by_label("Since").press("ArrowRight")
-    expect(matches).to_have_text("1 of 4 documents")
+    expect(matches).to_have_text("1 of 5 documents")
     until(page, f"{drawn('points')}.length === 1")
     point = on_map(page, f"{drawn('points')}[0].geometry.coordinates")
     page.mouse.click(*pixel_of(page, *point[::-1]))
     expect(page.locator(".popup")).to_contain_text("Water in the streets")
+    expect(page.locator(".popup")).to_contain_text("2021-03-04")
     page.get_by_label("Places mentioned").check()
     expect(page.locator("#list .hint").first).to_contain_text("Lyon")
     assert page.evaluate("window.ran") is None
