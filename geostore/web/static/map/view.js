@@ -12,7 +12,8 @@ export function followView(map) {
 
   // Shows all that the filters keep.
   async function frame(options) {
-    const { bbox } = state.collection ? await get("/extent", selection(), forExtent()) : {};
+    // Where a filter is refused, the list says why.
+    const { bbox } = state.collection ? await get("/extent", selection(), forExtent()).catch(() => ({})) : {};
     if (bbox && !state.key) fit(map, bbox, options);
     if (bbox && !isWaiting(state.collection)) awaitsResults = false;
   }
