@@ -93,6 +93,7 @@ function listInView() {
       sign: element(`i.dot.${row.source}`),
       title: row.content.title || row.content.text.slice(0, 200),
       subtitle: [row.place, row.content.day].filter(Boolean).join(" · "),
+      figure: row.radius_km && `± ${distance(row.radius_km)}`,
       onclick: () => showPopup([row]),
     }),
   );

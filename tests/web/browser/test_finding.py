@@ -72,6 +72,17 @@ def test_from_a_dropped_file_to_a_downloaded_one(visit, viewport, name, tmp_path
     assert page.evaluate("[document.documentElement.scrollWidth, window.ran]") == [viewport["width"], None]
 
 
+def test_a_file_that_would_be_read_by_its_titles_alone_says_so(visit):
+    page = visit()
+    expect(page.locator("#matches")).to_contain_text("document")
+    content = b"headline,extra\nFlood,Lyon\nFire,Oslo\n"
+    page.locator("#file").set_input_files({"name": "titles.csv", "mimeType": "text/csv", "buffer": content})
+    expect(page.locator("#roles")).to_contain_text("only the title is read")
+    page.locator("[name='text:extra']").check()
+    expect(page.locator("#first-rows")).to_contain_text("Flood Lyon")
+    expect(page.locator("#roles")).not_to_contain_text("only the title is read")
+
+
 def test_filters_are_counted_and_kept_in_the_address(visit, client, tmp_path):
     page = visit(collection=add_rows(client, tmp_path / "finding.csv"))
     matches, listed, search = page.locator("#matches"), page.locator("#browse-list"), page.locator("#search")
@@ -110,6 +121,7 @@ def test_filters_are_counted_and_kept_in_the_address(visit, client, tmp_path):
     page.get_by_label("Country or region").fill("Atlantisxq")
     page.keyboard.press("Enter")
     expect(listed).to_contain_text("Atlantisxq")
+    expect(page.locator("#browse h2")).to_have_text("Not listed")
 
 
 def test_a_small_screen_and_a_keyboard_reach_everything(visit, trained):
@@ -157,6 +169,7 @@ def test_a_map_to_send_opens_from_disk_and_holds_only_what_it_shows(visit, clien
     expect(page.locator(".popup h3")).to_have_text(MARKUP)
     page.locator("#search").fill("france -fire or AFTERSHOCK")
     expect(page.locator("#list .entry b")).to_have_text(["Flood", "Quake"])
+    expect(page.locator("#list .entry", has_text="Quake")).to_contain_text("± 500")
     page.get_by_label("Since").press("ArrowRight")
     expect(matches).to_have_text("1 of 5 documents")
     until(page, f"{drawn('points')}.length === 1")

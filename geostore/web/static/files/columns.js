@@ -20,6 +20,7 @@ const LABELS = {
   axes: "Order in one column",
   encoding: "Encoding",
 };
+const ONLY_TITLE = "No column is ticked, so only the title is read. Tick any other that names places.";
 const TYPED = ["sheet", "layer", "crs", "axes", "encoding"];
 
 export const inPageWords = (message) =>
@@ -55,7 +56,7 @@ export class ColumnForm {
       menu("uncertainty", uncertainty ?? found.uncertainty[0], (column) =>
         this.#set({ uncertainty: column === NONE ? undefined : column }),
       ),
-      this.#textChoice(columns, text ?? found.text),
+      this.#textChoice(columns, text ?? found.text, !text && found.title.length && !found.text.length),
     ];
     fill(byId("roles"), columns.length && roles);
     [...byId("roles").querySelectorAll("[name]")].find(({ name }) => name === focused)?.focus();
@@ -63,7 +64,7 @@ export class ColumnForm {
     fill(byId("first-rows"), rows && describeRows(rows, chosen.remark));
   }
 
-  #textChoice(columns, chosen) {
+  #textChoice(columns, chosen, isOnlyTitleRead) {
     const boxes = columns.map(({ name, sample }) => {
       const onchange = ({ target }) => {
         const text = target.checked ? [...chosen, name] : chosen.filter((other) => other !== name);
@@ -79,7 +80,8 @@ export class ColumnForm {
       return element("label.check", {}, box, element("b", {}, name), element("span.hint", { dir: "auto" }, sample));
     });
     const legend = element("legend", {}, "Text: the columns that say where a row is");
-    return element("fieldset.text-columns", {}, legend, element("div", {}, boxes));
+    const warning = isOnlyTitleRead ? element("p.hint.trouble", { role: "alert" }, ONLY_TITLE) : null;
+    return element("fieldset.text-columns", {}, legend, warning, element("div", {}, boxes));
   }
 
   // The same column for both holds whole positions. Choosing one alone waits for the other.

@@ -30,7 +30,7 @@ export function showLists(view, countMatches) {
     }
     const length = await lists.browse.load("/results", wanted, () => whyNoneInView(countMatches, view));
     const count = length ?? (await get("/counts", wanted, signal)).total;
-    caption.textContent = `${number(count)} ${wanted.bbox ? "in view" : "listed"}`;
+    caption.textContent = Number.isNaN(count) ? "Not listed" : `${number(count)} ${wanted.bbox ? "in view" : "listed"}`;
     return undefined;
   }
 

@@ -19,7 +19,8 @@ export class ResultList {
     offerArrowKeys(container);
   }
 
-  // `whenEmpty` gives what to show instead of no rows. Returns how many rows there are, if they are all here.
+  // `whenEmpty` gives what to show instead of no rows. Returns how many rows there are, if they are all here,
+  // or NaN if the list shows an error.
   async load(path, parameters, whenEmpty) {
     const signal = this.#forPage();
     // Loading the same list again keeps it as long as the user has made it.
@@ -36,7 +37,7 @@ export class ResultList {
     } catch (error) {
       signal.throwIfAborted();
       this.show([], error.message);
-      return 0;
+      return NaN;
     }
   }
 
