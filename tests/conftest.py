@@ -35,7 +35,12 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def servers(home):
     """The URLs of PostgreSQL and Redis."""
-    return embedded.ensure_servers()
+    urls = embedded.ensure_servers()
+    # No test cuts the power, and waiting for the disk takes minutes with so many databases.
+    with psycopg.connect(urls[0], autocommit=True) as connection:
+        connection.execute("ALTER SYSTEM SET fsync = off")
+        connection.execute("SELECT pg_reload_conf()")
+    return urls
 
 
 @pytest.fixture(scope="session")

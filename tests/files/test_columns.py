@@ -37,6 +37,13 @@ def test_short_notes_beside_a_name_are_no_text(saved, read):
     assert read(saved(f"name,notes\nMill,{PROSE}\n")).texts == [PROSE]
 
 
+def test_short_sentences_beside_a_title_are_the_text_and_categories_are_not(saved, read):
+    rows = [f"Report {n},Flooding closed roads in town {n % 12}.,Open to the public {n % 2}" for n in range(48)]
+    assert read(saved("\n".join(["Headline,Was geschah,Zugang", *rows]))).texts[0] == "Flooding closed roads in town 0."
+    categories = [f"Report {n},Open to the public on day {n % 3}" for n in range(48)]
+    assert read(saved("\n".join(["Headline,Zugang", *categories]))).texts[0] == ""
+
+
 def test_a_key_that_repeats_late_is_no_id(saved, read):
     rows = "".join(f"{number % 1_500},word\n" for number in range(1_600))
     assert set(read(saved("site_no,text\n" + rows)).ids) == {None}

@@ -13,6 +13,7 @@ from geostore.files.table import Table, listing
 from geostore.files.values import as_labels
 
 _PROSE_CHARACTERS = 40  # the mean length from which a column of unknown name is the text
+_SENTENCE_WORDS = 4  # or the mean number of words
 _NOTE_CHARACTERS = 12
 _JUDGED_CHARACTERS = 300
 _NOT_WORDS = re.compile(r"(https?://|www\.|/)\S*$|\S+@\S+$|[\W\d_TZ]*$|[-\w.:]*\d[-\w.:]*$", re.ASCII)
@@ -179,6 +180,13 @@ def _is_a_side_note(field: Field) -> bool:
     return is_short and synonyms.rank(field.own_name, synonyms.MAIN_TEXT) is None
 
 
+def _holds_sentences(field: Field) -> bool:
+    """Short ones too, and some may repeat. A column of categories has only a few different values."""
+    cells = _wordy_cells(field)
+    is_varied = len(set(cells)) >= max(len(field.sample) / 6, min(len(field.sample), 3))
+    return is_varied and sum(len(cell.split()) for cell in cells) >= _SENTENCE_WORDS * len(field.sample)
+
+
 def _unnamed_text(fields: Sequence[Field], is_needed: bool) -> list[Field]:
     """Columns of prose, or else the one column that has clearly more words than the others."""
     ordered = sorted(filter(_volume, fields), key=_volume, reverse=True)
@@ -186,6 +194,7 @@ def _unnamed_text(fields: Sequence[Field], is_needed: bool) -> list[Field]:
         return []
     most = _volume(ordered[0])
     prose = [field for field in ordered if _volume(field) >= max(_PROSE_CHARACTERS * len(field.sample), most / 5)]
+    prose = prose or [field for field in ordered[:1] if _holds_sentences(field)]
     if prose:
         return [field for field in fields if field in prose]
     stands_out = len(ordered) == 1 or most >= 2 * _volume(ordered[1])
