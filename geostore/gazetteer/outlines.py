@@ -1,10 +1,9 @@
-"""The shipped outlines of countries, regions, counties and lakes: as plain arrays, as shapes, and as GeoJSON.
+"""The shipped outlines of countries, regions, counties and lakes: as plain arrays and as shapes.
 
 `tools.gazetteer` derives them from Natural Earth at 1:10 million and from the US Census (both public domain).
 """
 
 import gzip
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,20 +66,3 @@ def land() -> list[tuple[Outline, Any]]:
 @cache
 def lakes() -> list[tuple[Outline, Any]]:
     return shapes("lake")
-
-
-def as_geojson(outlined: Sequence[tuple[Outline, Any]], tolerance_degrees: float = 0.2) -> dict[str, Any]:
-    """A FeatureCollection of MultiPolygons, each with its `name` and `kind`. Parts under the tolerance are left out."""
-    import shapely
-
-    decimals = int(np.ceil(-np.log10(tolerance_degrees))) + 1
-    features = []
-    for outline, shape in outlined:
-        parts = shapely.get_parts(shapely.simplify(shape, tolerance_degrees, preserve_topology=False))
-        parts = parts[~shapely.is_empty(parts)]
-        if len(parts):
-            rounded = shapely.transform(shapely.multipolygons(parts), lambda points: points.round(decimals))
-            properties = {"name": outline.name, "kind": outline.kind}
-            geometry = orjson.loads(shapely.to_geojson(rounded))
-            features.append({"type": "Feature", "properties": properties, "geometry": geometry})
-    return {"type": "FeatureCollection", "features": features}

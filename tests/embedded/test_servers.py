@@ -152,4 +152,4 @@ def test_a_socket_folder_that_is_a_link_is_refused(layout, tmp_path):
 def test_windows_is_told_what_to_do():
     script = "import sys, geostore; sys.platform = 'win32'; from geostore import embedded; embedded.ensure_servers()"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "GeostoreError: There are no embedded servers for Windows: use WSL" in done.stderr
+    assert "GeostoreError: geostore does not run on Windows itself: install it in WSL" in done.stderr

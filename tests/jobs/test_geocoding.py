@@ -89,7 +89,8 @@ def test_within_and_max_radius_hold_for_one_run_only(run_geostore, read_csv, wri
         rows = read_csv(run_geostore("geocode", path, "--text", "text", "-c", name, *options).stdout)
         return [row["geo_lon"] and ("west" if float(row["geo_lon"]) < 0 else "east") for row in rows]
 
-    assert sides() == ["east", "east", "west"]
+    assert sides() == ["east", "west", "west"]
+    assert sides("--within-column", "none") == ["east", "east", "west"]
     assert sides("--within", "US")[:2] == ["west", "west"]
     assert sides("--max-radius", "0.001") == ["", "", ""]
     assert sides("--within-column", "state") == ["east", "west", "west"]

@@ -29,7 +29,7 @@ def test_locate_answers_as_the_workers_do(http, trained):
     assert (answers[-1]["source"], answers[-1]["lat"]) == ("unlocated", None)
     single = http.post("/locate", json={"text": texts[3], "collection": trained}).json()
     assert single == answers[3]
-    assert set(single) == set(Answer.model_validate(single).model_dump()) - {"explanation"}
+    assert set(single) == set(Answer.model_validate(single).model_dump()) - {"explanation", "mentions"}
 
 
 def test_locate_needs_no_collection_and_no_content_type(http):
