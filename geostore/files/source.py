@@ -50,7 +50,7 @@ class TableSource:
 
     def _rows(self, batch: Batch, positions: Positions, needs_text: bool) -> list[Row]:
         roles, cells = self.roles, batch.rows
-        forget_predictions(roles.marks, cells, positions)
+        forget_predictions(roles.marks, cells, positions, roles.position)
         moved, shown = roles.answers.apply(cells, positions) if roles.answers else (set(), [])
         titles = self._text([roles.words.title] if roles.words.title else [], cells, " ")
         texts = self._text(roles.words.text, cells, "\n")

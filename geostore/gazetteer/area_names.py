@@ -28,6 +28,7 @@ _UNIT_WORDS = re.compile(
     re.IGNORECASE,
 )
 _BRACKETS = re.compile(r"\([^()]*\)|[\[\]?]")
+_INVERTED = re.compile(r"([^,(]+?) ?[,(] ?([^,()]+)\)?")  # as lists sort them: "Korea, South", "Gambia (the)"
 _SIMILAR_SPELLING = 0.86
 _LONGEST_CHARACTERS = 120
 REMEMBERED = 100_000
@@ -69,7 +70,11 @@ class AreaNames:
         text = text[:_LONGEST_CHARACTERS]
         if kind == COUNTRY and len(coded := countries_coded(self._gazetteer, _country_code(text))):
             return tuple(coded.tolist())
-        for spelling in dict.fromkeys([text, f"{bare(text)} County" if kind == COUNTY else text, bare(text)]):
+        spellings = [text, f"{bare(text)} County" if kind == COUNTY else text, bare(text)]
+        if kind in (COUNTRY, REGION) and (inverted := _INVERTED.fullmatch(text)):
+            upright = f"{inverted[2]} {inverted[1]}"
+            spellings[1:1] = [upright, bare(upright)]  # before the brackets are dropped, which leaves "Congo"
+        for spelling in dict.fromkeys(spellings):
             places, is_byname = places_called(self._gazetteer, spelling)
             kinds = self._places.kinds[places].clip(max=TOWN)
             if kind == REGION and (kinds[~is_byname] == LANDFORM).any() and is_byname[kinds == kind].all():

@@ -56,6 +56,25 @@ def test_predictions_come_back_as_predictions(dropped, written, read, tmp_path):
     assert back.points == [None, None] and not back.problems and back.texts == ["x", "x"]
 
 
+@pytest.mark.parametrize("datum", ["NAD27", "ED50", "Tokyo"])
+@pytest.mark.parametrize("decimals", [2, 3, 4, 6])
+@pytest.mark.parametrize("dropped", [(), ("geo_",), ("geo_", "geodeticDatum")])
+def test_a_rounded_prediction_in_another_datum_stays_one(datum, decimals, dropped, written, read, tmp_path):
+    lat, lon = {"NAD27": (38.123456, -122.5), "ED50": (40.031234, -3.604321), "Tokyo": (35.012345, 135.771234)}[datum]
+    [row] = written(predicted("1", "x", "", "", datum, "")._replace(lat=lat, lon=lon))
+    rounded = row | {term: round(float(row[term]), decimals) for term in TERMS[:2]}
+    converted = row | dict(zip(TERMS, (lat, lon, "WGS84"), strict=False)) | {"occurrenceID": "2"}
+    moved = row | {"decimalLatitude": lat + 0.1, "occurrenceID": "3"}
+    back = read(rewrite(tmp_path / "back.csv", [rounded, converted, moved], lambda name: not name.startswith(dropped)))
+    assert back.points[:2] == [None, None] and back.points[2]
+
+
+def test_an_uncertainty_that_was_there_is_not_passed_off_as_the_predictions(written):
+    [row] = written(predicted("x", "10"), columns=["locality", TERMS[3]])
+    assert row[TERMS[3]] == "10" and row["decimalLatitude"] == "38.123456"
+    assert all("uncertainty is 2500 m" in row[column] for column in ("georeferenceRemarks", "geo_note"))
+
+
 def test_a_prediction_that_was_moved_comes_back_as_an_example(written, read, tmp_path):
     [row] = written(predicted("1", "x", "", "", "", ""))
     assert read(rewrite(tmp_path / "back.csv", [row | {"decimalLatitude": "38.2"}])).points == [(38.2, -122.5)]

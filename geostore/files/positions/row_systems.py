@@ -49,6 +49,10 @@ class RowSystemReader(PositionReader):
                 lats[index], lons[index] = lat, lon
         return positions
 
+    def in_own_datum(self, row: Sequence[Any]) -> tuple[float, float] | None:
+        [lat], [lon], _ = super().as_written([row])
+        return None if lat is None or lon is None else (lat, lon)
+
     def remarks(self, sample: Rows) -> list[str]:
         remarks = super().remarks(sample)
         remarks += [f"zone: {self.zone.name}"] if self.zone else []

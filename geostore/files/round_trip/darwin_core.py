@@ -11,8 +11,8 @@ from typing import Any
 
 from geostore.files.columns import synonyms
 from geostore.files.columns.fields import Field
-from geostore.files.positions.parsing import Positions, Rows
-from geostore.files.positions.row_systems import datum_projection
+from geostore.files.positions.parsing import PositionReader, Positions, Rows
+from geostore.files.positions.row_systems import RowSystemReader, datum_projection
 from geostore.files.round_trip.copies import is_copy
 from geostore.files.round_trip.geo_columns import check_code, checked_point
 from geostore.files.rows import OutputRow
@@ -25,7 +25,7 @@ _PROTOCOL, _SOURCES, _REMARKS = "georeferenceProtocol", "georeferenceSources", "
 TERMS = (_LAT, _LON, _DATUM, _UNCERTAINTY, _BY, _DATE, _PROTOCOL, _SOURCES, _REMARKS, _STATUS)
 
 _MARKED_TERMS = (_REMARKS, _PROTOCOL, _SOURCES, _BY)  # the first that is empty takes the mark
-_MARK = re.compile(r"geostore prediction (p[\da-f]{15})", re.IGNORECASE)
+_MARK = re.compile(r"geostore prediction (p[\da-f]{15})(?: (p[\da-f]{15}))?", re.IGNORECASE)
 _PREDICTED_BY = "geostore"
 _PREDICTION_PROTOCOL = "Predicted by geostore {} from the locality; point-radius, meant to hold nine times in ten"
 _CORRECTION_PROTOCOL = "Placed by a person in geostore {}"
@@ -57,7 +57,7 @@ class _Filler:
         if any(is_withholding(cells[index]) for index in self._withholding):
             hidden = OutputRow(cells, None, None, None, None, None, None, "unlocated", "its position is withheld")
             return hidden if is_ours else row._replace(values=cells)
-        empty = {term for term, index in self._at.items() if is_blank(cells[index]) or cells[index] in _EXPORTED_NULLS}
+        empty = {term for term, index in self._at.items() if _is_empty(cells[index])}
         if not {_LAT, _LON} <= empty:
             return (
                 _unwritten(row, cells, "it or decimalLongitude is not empty") if is_ours else row._replace(values=cells)
@@ -69,7 +69,11 @@ class _Filler:
             if not marked:  # unmarked, it would come back as an example
                 return _unwritten(row, cells, "no georeference column is free to say that it is predicted")
             values |= self._prediction(row)
-            values[marked] = f"{values[marked]} (geostore prediction {check_code(row.lat, row.lon)})"
+            if doubt := self._uncertainty_note(cells, row.radius_km):
+                values[marked], row = f"{values[marked]}; {doubt}", _noted(row, doubt)
+            # In another datum the point has a second code, as it may come back in either.
+            codes = dict.fromkeys([check_code(row.lat, row.lon), check_code(values[_LAT], values[_LON])])
+            values[marked] = f"{values[marked]} (geostore prediction {' '.join(codes)})"
         elif is_ours:
             values |= self._correction(row)
         for term in empty & values.keys():
@@ -82,7 +86,13 @@ class _Filler:
         if projection := datum_projection(as_labels([datum])[0]):
             lon, lat = projection.from_degrees(lon, lat)
         values = {_LAT: round(lat, 6), _LON: round(lon, 6), _DATUM: "EPSG:4326"}
-        return values | ({_UNCERTAINTY: ceil(round(radius_km * 1_000, 3))} if radius_km else {})
+        return values | ({_UNCERTAINTY: _metres(radius_km)} if radius_km else {})
+
+    def _uncertainty_note(self, cells: list[Any], radius_km: float | None) -> str | None:
+        """An uncertainty that was there is not changed, though it was never measured for the predicted point."""
+        if not radius_km or _is_empty(cells[self._at[_UNCERTAINTY]]):
+            return None
+        return f"this point's uncertainty is {_metres(radius_km)} m, whatever {_UNCERTAINTY} says"
 
     def _prediction(self, row: OutputRow) -> dict[str, Any]:
         where = ", ".join(dict.fromkeys(filter(None, [row.place, row.county, row.region, row.country])))
@@ -107,8 +117,19 @@ class _Filler:
 
 
 def _unwritten(row: OutputRow, cells: list[Any], reason: str) -> OutputRow:
-    note = f"not written to decimalLatitude, as {reason}"
-    return row._replace(values=cells, note=f"{row.note}; {note}" if row.note else note)
+    return _noted(row, f"not written to decimalLatitude, as {reason}")._replace(values=cells)
+
+
+def _noted(row: OutputRow, note: str) -> OutputRow:
+    return row._replace(note=f"{row.note}; {note}" if row.note else note)
+
+
+def _is_empty(cell: Any) -> bool:
+    return is_blank(cell) or cell in _EXPORTED_NULLS
+
+
+def _metres(km: float) -> int:
+    return ceil(round(km * 1_000, 3))
 
 
 def marked_fields(fields: Sequence[Field]) -> list[Field]:
@@ -116,7 +137,9 @@ def marked_fields(fields: Sequence[Field]) -> list[Field]:
     return [field for field in fields if synonyms.squeezed(field.name) in map(str.lower, _MARKED_TERMS)]
 
 
-def forget_predictions(fields: Sequence[Field], rows: Rows, positions: Positions) -> None:
+def forget_predictions(
+    fields: Sequence[Field], rows: Rows, positions: Positions, reader: PositionReader | None
+) -> None:
     """Take out the positions that geostore predicted. One that a person has since moved stays."""
     for index, cells in enumerate(zip(*(field.cells(rows) for field in fields), strict=True)):
         lat, lon, said = positions.lats[index], positions.lons[index], [cell for cell in cells if type(cell) is str]
@@ -125,5 +148,10 @@ def forget_predictions(fields: Sequence[Field], rows: Rows, positions: Positions
         mark = _MARK.search(text)
         # Without the column that held the code, a move cannot be seen.
         is_prediction = _PREDICTED_BY in said or "predicted by geostore" in text
-        if is_copy((lat, lon), checked_point(mark[1]), 0) if mark else is_prediction:
+        if mark:
+            is_prediction = any(is_copy((lat, lon), checked_point(code), 0) for code in mark.groups())
+            if not is_prediction and mark[2] and isinstance(reader, RowSystemReader):
+                # Rounding shows only in the cells' own numbers, before they are moved to WGS 84.
+                is_prediction = is_copy(reader.in_own_datum(rows[index]), checked_point(mark[2]), 0)
+        if is_prediction:
             positions.lats[index] = positions.lons[index] = None

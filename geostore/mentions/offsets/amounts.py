@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from geostore.compiling import part, subroutine
 from geostore.mentions.offsets.scanning import SPACE, Text, byte_at, gap_before, is_digit, is_number, role_at, value_at
-from geostore.mentions.offsets.words import AIR, AMOUNT, AND, ARTICLE, FRACTION, LINK, OR, ROAD, TIMES, VAGUE
+from geostore.mentions.offsets.words import AIR, AMOUNT, AND, ARTICLE, FILLER, FRACTION, LINK, OR, ROAD, TIMES, VAGUE
 
-_SPACE, _COMMA, _PERIOD, _SLASH, _HYPHEN = b" ,./-"
+_SPACE, _COMMA, _PERIOD, _SLASH, _HYPHEN, _SEMICOLON = b" ,./-;"
 _BEFORE_A_POINT = tuple(b"\0 (,;~")  # then ".5" is a half, as it is not in "ca.5"
 _MOST_DIGITS = 9
 
@@ -110,6 +110,31 @@ def _words_before(text: Text, t: int) -> Amount:
 
 
 @subroutine
+def _whole_number_at(text: Text, t: int) -> float:
+    """A number under 100 that opens an amount, as the 5 of "Hwy 5" does not. 0 if there is none."""
+    if not is_number(text, t) or gap_before(text, t + 1) != SPACE:
+        return 0.0
+    value, start = _digits_before(text, text.tokens.spans[t, 1])
+    opens = t == text.begin or role_at(text, t - 1) & FILLER > 0 or byte_at(text, start - 2) in (_COMMA, _SEMICOLON)
+    return value if opens and value < 100 and start == text.tokens.spans[t, 0] else 0.0
+
+
+@subroutine
+def _with_leading_number(text: Text, amount: Amount, is_small_unit: bool) -> Amount:
+    """All of "1 and 1/2", and of the "1 200" of a small unit."""
+    t = amount.first
+    if 0 < amount.value < 1 and role_at(text, t - 1) & AND:
+        whole = _whole_number_at(text, t - 2)
+        return Amount(whole + amount.value, amount.step, t - 2) if whole else amount
+    if is_small_unit and is_number(text, t) and text.tokens.spans[t, 1] - text.tokens.spans[t, 0] == 3:
+        whole = _whole_number_at(text, t - 1)
+        if whole and _digits_before(text, text.tokens.spans[t, 1])[1] == text.tokens.spans[t, 0]:
+            value = whole * 1_000 + amount.value
+            return Amount(value, _whole_step(value), t - 1)
+    return amount
+
+
+@subroutine
 def amount_before(text: Text, t: int, end: int, is_small_unit: bool) -> Amount:
     """The amount of the unit that starts at byte `end` of token `t`, past such words as "air" or "hundred"."""
     times, is_one, is_glued, whole = 1.0, False, is_number(text, t), t
@@ -123,6 +148,7 @@ def amount_before(text: Text, t: int, end: int, is_small_unit: bool) -> Amount:
     amount = _figures_before(text, t, end, is_small_unit)
     if not amount.value and not is_glued and gap_before(text, t) == SPACE:
         amount = _words_before(text, t)
+    amount = _with_leading_number(text, amount, is_small_unit)
     if (is_one and not 0 < amount.value < 1) or (times >= 100 and not amount.value):
         amount = Amount(1.0, 1.0, whole)
     return Amount(amount.value * times, amount.step * times, amount.first)

@@ -117,6 +117,24 @@ def _read_link(text: Text, phrase: Any) -> bool:
     return is_linked
 
 
+@subroutine
+def _link_past_unknown_word(text: Text, start: int) -> int:
+    """The link after a word that may be a heading, as in "5 km al Pte. de". -1 if there is none."""
+    t = start
+    while t < start + 2 and role_at(text, t) & w.FILLER:
+        t += 1
+    is_unknown = t + 1 < text.end and not role_at(text, t) and gap_before(text, t) == SPACE
+    return t + 1 if is_unknown and role_at(text, t + 1) & w.LINK else -1
+
+
+@subroutine
+def _follows_unknown_unit(text: Text, t: int) -> bool:
+    """Of the heading in "8 ml. S"."""
+    is_unknown = is_number(text, t - 2) and not (role_at(text, t - 1) or is_number(text, t - 1))
+    is_joined = gap_before(text, t - 1) == SPACE and gap_before(text, t) != COMMA
+    return role_at(text, t) & w.LETTERS > 0 and is_unknown and is_joined and not is_capital(text, t - 1)
+
+
 @part
 def _kind_of(phrase: Any, is_linked: bool) -> int:
     if phrase["is_incomplete"]:
@@ -156,6 +174,13 @@ def _attach(text: Text, phrase: Any, offsets: Offsets) -> None:
     kind, gap = _kind_of(phrase, is_linked), gap_before(text, following)
     if kind == NO_OFFSET or (kind == SIDE and gap != SPACE):
         return
+    if kind == SIDE and _follows_unknown_unit(text, first):
+        kind = UNREAD
+    elif kind == UNREAD and not is_linked and phrase["km"] and not phrase["spread"]:
+        link = _link_past_unknown_word(text, following)
+        name = _name_after(text, link + 1, 1) if link >= 0 else -1
+        if name >= 0:
+            _note(offsets, name, kind, phrase)
     for t in range(first, following):
         phrase["roles"] |= role_at(text, t) & (w.ROAD | w.AIR | w.ROMANCE | w.GERMANIC | w.THE)
     if kind == MEASURED and not is_linked and phrase["roles"] & (w.THE | w.AIR) == w.THE:

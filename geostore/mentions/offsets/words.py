@@ -47,15 +47,15 @@ THE = 1 << 25
 
 _INITIALS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 _HEADINGS = {
-    0: "north northern northward northwards norte nord norden nördlich nördl.",
+    0: "north northern northward northwards norte nord norden nördlich nördl. nte. nth.",
     22.5: "northnortheast nornoreste nornordeste nordnordost nordnordöstlich",
     45: "northeast northeastern noreste nordeste nordest nordost nordosten nordöstlich nordöstl.",
     67.5: "eastnortheast estenoreste ostnordost ostnordöstlich",
-    90: "east eastern eastward eastwards este leste est oriente ost osten östlich östl.",
+    90: "east eastern eastward eastwards este leste est oriente ost osten östlich östl. ote.",
     112.5: "eastsoutheast estesureste ostsüdost ostsüdöstlich",
     135: "southeast southeastern sureste sudeste sueste sudest südost südosten südöstlich südöstl.",
     157.5: "southsoutheast sursureste sudsudeste südsüdost südsüdöstlich",
-    180: "south southern southward southwards sur sul sud süden südlich südl.",
+    180: "south southern southward southwards sur sul sud süden südlich südl. sth.",
     202.5: "southsouthwest sursuroeste sudsudoeste südsüdwest südsüdwestlich",
     225: "southwest southwestern suroeste sudoeste sudouest sudovest südwest südwesten südwestlich südwestl.",
     247.5: "westsouthwest oestesuroeste westsüdwest westsüdwestlich",
@@ -66,7 +66,7 @@ _HEADINGS = {
 }
 _UNITS = {
     1.0: "km. kms. kilometre kilometres kilometer kilometers kilometern kilómetro kilómetros quilômetro quilômetros "
-    "chilometri",
+    "klm. chilometri",
     MILE_KM: "mi. mis. mls. mile miles meile meilen milla millas milha milhas milles",
     1.852: "nmi.",
     0.001: "m. mts. metre metres meter meters metern metro metros metri",
@@ -99,6 +99,7 @@ _FRACTIONS = {
     1 / 4: "quarter quarters fourth fourths cuarto quart viertel",
     1 / 10: "tenth tenths",
 }
+_UMLAUTS = str.maketrans({"ö": "oe", "ü": "ue"})  # as typed on a keyboard without them
 _TIMES = {100: "hundred cien cem cent hundert", 1_000: "thousand", 1.150779: "nautical naut."}
 _ROLES = {
     LINK: "of from fr. off outside past beyond above below up down upstream downstream along "
@@ -116,7 +117,7 @@ _ROLES = {
     PREPOSITION: "on in at near along by with and or to from but between en sobre por con y em na com sur près "
     "dans avec et bei am an im auf mit und jct. junction",
     FEATURE: "side slope slopes facing end shore bank edge corner face fork branch flank rim boundary wall aspect",
-    EVERYDAY: "est este sur",
+    EVERYDAY: "est este sur nte ote nth sth",
     ROMANCE: "de del desde da do du d di al au ao a l",
     GERMANIC: "von vom ab der im nach",
     MAY_BE_MILES: "m",
@@ -156,6 +157,7 @@ def _entries() -> list[tuple[str, int, float | None]]:
     valued: dict[int, dict] = {HEADING: _HEADINGS, UNIT: _UNITS, AMOUNT: _AMOUNTS, AMOUNT | VAGUE: _VAGUE_AMOUNTS}
     for role, table in (valued | {FRACTION: _FRACTIONS, TIMES: _TIMES}).items():
         entries += [(word, role, value) for value, listed in table.items() for word in listed.split()]
+    entries += [(word.translate(_UMLAUTS), role, value) for word, role, value in entries if set(word) & set("öü")]
     entries += [(word, AMOUNT, value) for listed in _COUNTING for value, word in enumerate(listed.split(), 1)]
     entries += [(word, AMOUNT, tens * 10) for listed in _TENS for tens, word in enumerate(listed.split(), 2)]
     return entries + [(word, role, None) for role, listed in _ROLES.items() for word in listed.split()]
