@@ -116,6 +116,10 @@ def main() -> None:
         )
 
     places = with_packs([read_pack(options.places, lambda *_: None)]) if options.places else None
+    if places:
+        packed = starter_model(places)
+        found = {name: pooled([outcome_of(packed, rows) for _, rows in folds[name]]) for name in names}
+        report("No examples, with the pack", found)
     outcomes = {name: [outcome_of(trained(known, places), rows) for known, rows in folds[name]] for name in names}
     report(f"With examples{' and the pack' * bool(places)}", {name: pooled(each) for name, each in outcomes.items()})
 
