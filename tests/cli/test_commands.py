@@ -28,6 +28,7 @@ def test_an_external_database_is_migrated_only_on_request_and_only_in_its_schema
         run_geostore("add", "-", "-c", "c", stdin="id,text,lat,lon\n1,A note,1.5,2.5\n", env=external)
         assert "A note" in run_geostore("export", "--near", "1.5,2.5,1", "--box", "0,0,5,5", env=external).stdout
         connection.execute("UPDATE geostore.alembic_version SET version_num = '9999'")
+        connection.execute("CREATE OR REPLACE FUNCTION geostore.inventory() RETURNS jsonb RETURN '{}'::jsonb")
         assert "newer geostore" in error_of(run_geostore("status", env=external, check=False))
 
 

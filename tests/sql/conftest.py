@@ -43,7 +43,6 @@ def system_server(system_program, eventually):
             [initdb, "-D", data, "-U", "admin", "-A", "trust", "--locale=C.UTF-8", "-N"], check=True, **options
         )
         command = [programs / "postgres", "-D", data, "-k", sockets, "--listen_addresses=", "--log_min_messages=panic"]
-        command.append("--fsync=off")
         server = subprocess.Popen(command, **options)
     url = f"postgresql://admin@/postgres?host={folder}/sockets&port=5432"
     eventually(lambda: psycopg.pq.PGconn.ping(url.encode()) == psycopg.pq.Ping.OK)

@@ -178,6 +178,7 @@ def test_a_map_to_send_opens_from_disk_and_holds_only_what_it_shows(visit, clien
     expect(page.locator(".popup")).to_contain_text("Water in the streets")
     expect(page.locator(".popup")).to_contain_text("2021-03-04")
     page.get_by_label("Places mentioned").check()
-    expect(page.locator("#list .hint").first).to_contain_text("Lyon")
+    expect(page.locator("#list .entry")).to_have_count(2)
+    expect(page.locator("#list .hint", has_text="Lyon")).to_have_count(1)
     assert page.evaluate("window.ran") is None
     assert '"first_layer":"mentions"' in (tmp_path / "places.html").read_text()

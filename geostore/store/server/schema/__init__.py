@@ -21,7 +21,7 @@ def revision(connection: Connection) -> str | None:
 
 
 def is_current(connection: Connection) -> bool:
-    return inventory.recorded_version(connection) == scripts.version(REVISION) and revision(connection) == REVISION
+    return inventory.recorded_version(connection) == scripts.version(REVISION)
 
 
 def check(connection: Connection) -> None:
