@@ -72,7 +72,8 @@ class _Filler:
             if doubt := self._uncertainty_note(cells, row.radius_km):
                 values[marked], row = f"{values[marked]}; {doubt}", _noted(row, doubt)
             # In another datum the point has a second code, as it may come back in either.
-            codes = dict.fromkeys([check_code(row.lat, row.lon), check_code(values[_LAT], values[_LON])])
+            points: list[tuple[Any, Any]] = [(row.lat, row.lon), (values[_LAT], values[_LON])]
+            codes = dict.fromkeys(check_code(*point) for point in points)
             values[marked] = f"{values[marked]} (geostore prediction {' '.join(codes)})"
         elif is_ours:
             values |= self._correction(row)
