@@ -38,8 +38,8 @@ class ColumnRoles:
         position = self.position.fields if self.position else []
         return list(filter(None, [self.id, self.words.title, *self.words.text, *position]))
 
-    def __str__(self) -> str:
-        roles: dict[str, Sequence[Field | None]] = {
+    def by_role(self) -> dict[str, Sequence[Field | None]]:
+        return {
             "id": [self.id],
             "title": [self.words.title],
             "text": self.words.text + self.words.places,
@@ -48,6 +48,9 @@ class ColumnRoles:
             "within": [self.within, *self.areas.fields],
             "grouped by": [self.group],
         }
+
+    def __str__(self) -> str:
+        roles = self.by_role()
         chosen = {role: ", ".join(field.name for field in fields if field) for role, fields in roles.items()}
         if self.position and self.position.projection:
             chosen["position"] += f" in {self.position.projection.name}"

@@ -37,14 +37,9 @@ def _column(field: Field) -> dict[str, str]:
 
 
 def _chosen(roles: ColumnRoles) -> dict[str, Any]:
-    fields: dict[str, list[Any]] = {
-        "id": [roles.id],
-        "title": [roles.words.title],
-        "text": roles.words.text + roles.words.places,
-        "position": roles.position.fields if roles.position else [],
-        "uncertainty": [roles.uncertainty],
-        "areas": [roles.within, *roles.areas.fields],
-    }
+    fields = roles.by_role()
+    fields["areas"] = fields.pop("within")
+    del fields["grouped by"]  # the page does not offer it
     names = {role: [field.name for field in chosen if field] for role, chosen in fields.items()}
     return names | {"remark": roles.remark, "is_earlier_output": roles.answers is not None}
 
