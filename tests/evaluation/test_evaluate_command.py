@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from selectolax.lexbor import LexborHTMLParser
+from lxml import html
 
 from benchmarks import corpora, villages
 from geostore import Client
@@ -92,10 +92,10 @@ def test_cross_validation_by_group_saves_its_split_and_errors(run, client, folde
 
 def test_the_report_is_one_page_where_text_stays_text(run, folder):
     run("evaluate --train examples.jsonl --test tests.jsonl --method ranked --preset htm-tokens --report r.html")
-    page = LexborHTMLParser((folder / "r.html").read_text())
-    assert not page.css("script, link, img, [src]")
-    assert (len(page.css("svg.chart")), len(page.css("svg.map"))) == (4, 6)
-    misses = [[cell.text() for cell in row.css("td")] for row in page.css(".words tbody tr")]
+    page = html.parse(folder / "r.html")
+    assert not page.xpath("//script | //link | //img | //*[@src]")
+    assert [len(page.getroot().find_class(kind)) for kind in ("chart", "map")] == [4, 6]
+    misses = [[cell.text_content() for cell in row] for row in page.xpath("//*[contains(@class, 'words')]//tr[td]")]
     assert misses[0][4] == "unlocated"
     worst = next(miss for miss in misses if miss[4] != "unlocated")
     assert HOSTILE in worst[0]
@@ -167,5 +167,5 @@ def test_stats_count_words_and_cells_and_map_a_term(run, client, folder):
     assert figures["term"]["examples"] == 10
     assert figures["term"]["cells"][0]["lat"] == pytest.approx(lat, abs=0.02)
     assert "@" in run(f"stats -c evaluated --term {name} --report stats.html").stdout
-    assert LexborHTMLParser((folder / "stats.html").read_text()).css_first(".marked").attributes["d"]
+    assert html.parse(folder / "stats.html").getroot().find_class("marked")[0].get("d")
     assert "uses 0" in run("stats -c evaluated --term unheard").stdout
