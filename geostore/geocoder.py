@@ -21,7 +21,7 @@ from geostore.methods.training.in_memory import train_model
 from geostore.methods.training.steps import summary
 from geostore.methods.training.workspace import Examples
 
-_TEXTS_A_THREAD = 512
+_TEXTS_A_THREAD = 768
 
 _libraries = cache(ThreadpoolController)  # the matrices are small, so BLAS threads would only get in the way
 _starter = cache(starter_model)
@@ -32,7 +32,7 @@ class Geocoder(BaseEstimator):
 
     `method` is "ranked" (the default) or "svm", and `preset` names a published configuration. `levels`, `weighting`,
     `beam` and `point` override single settings, and the mapping `settings` overrides any other; see `Settings`.
-    `n_jobs` is how many threads `predict` and `mentions` use.
+    `n_jobs` is how many threads `fit`, `predict` and `mentions` use.
     """
 
     def __init__(
@@ -63,7 +63,8 @@ class Geocoder(BaseEstimator):
         self.settings_ = choose_settings(self.method, self.preset, **overrides)
         texts = _as_texts(texts)
         examples = Examples.numbered(texts, *_as_positions(y, len(texts)), uncertainty_km)
-        self.model_, parts = train_model(self.settings_, examples)
+        with _libraries().limit(limits=1):
+            self.model_, parts = train_model(self.settings_, examples, threads=effective_n_jobs(self.n_jobs))
         self.summary_ = summary(parts) if parts else {"examples": 0}
         return self
 

@@ -40,6 +40,16 @@ def as_inputs(records: np.ndarray) -> np.ndarray:
     return records.view(np.float32).reshape(len(records), records.itemsize // 4)
 
 
+def compacted(inputs: np.ndarray) -> np.ndarray:
+    """Inputs in half the memory, as whole steps of the grid that `apply` rounds them to."""
+    steps = inputs * _GRID
+    return np.rint(steps.clip(-32767, 32767, out=steps), out=steps).astype(np.int16)
+
+
+def _as_floats(inputs: np.ndarray) -> np.ndarray:
+    return inputs * (1 / _GRID) if inputs.dtype == np.int16 else inputs.astype(np.float32, copy=False)
+
+
 def random_network(inputs: int, hidden: int, outputs: int, rng: np.random.Generator) -> Network:
     shapes = (inputs, hidden), (hidden,), (hidden, outputs), (outputs,)
     return Network(
@@ -52,7 +62,7 @@ def apply(network: Network, inputs: np.ndarray) -> np.ndarray:
 
     BLAS rounds a row by its place in the matrix. On a grid the sums are exact, so no answer depends on its batch.
     """
-    rows, weights = inputs.reshape(-1, inputs.shape[-1]), network.hidden_weights.copy()
+    rows, weights = _as_floats(inputs).reshape(-1, inputs.shape[-1]), network.hidden_weights.copy()
     _round_to_grid(rows)
     _round_to_grid(weights)
     outputs = _finish(rows @ weights, network)
@@ -104,7 +114,7 @@ def fit(
     order = np.concatenate([rng.permutation(rows) for _ in range(passes)])
     for step in range(schedule.steps):
         batch = order[step * schedule.batch : (step + 1) * schedule.batch]
-        x = inputs[batch].reshape(-1, inputs.shape[-1]).astype(np.float32, copy=False)
+        x = _as_floats(inputs[batch]).reshape(-1, inputs.shape[-1])
         hidden = x @ network.hidden_weights
         outputs = _finish(hidden, network).reshape(len(batch), *inputs.shape[1:-1], -1)
         slope = loss(batch, outputs).reshape(len(x), -1) / np.float32(len(batch))

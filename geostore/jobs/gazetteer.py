@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from geostore import arrays, config
-from geostore.gazetteer.gazetteer import gazetteer_of, gazetteer_version
+from geostore.gazetteer.gazetteer import gazetteer_of
 from geostore.gazetteer.own_places import with_own_places
+from geostore.gazetteer.version import gazetteer_version
 from geostore.jobs.memory import give_back_memory
 from geostore.jobs.model_cache import derived_file
 from geostore.store import places

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from geostore import config
-from geostore.gazetteer.gazetteer import gazetteer_version
+from geostore.gazetteer.version import gazetteer_version
 from geostore.store.models import parts
 from geostore.store.server import schema
 from geostore.store.server.database import Connection

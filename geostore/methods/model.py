@@ -202,10 +202,10 @@ class Model:
 
     @cached_property
     def _example_counts(self) -> np.ndarray:
-        from geostore.mentions.resolution.expectations import count_points
+        from geostore.mentions.resolution.expectations import count_documents
 
         points = self.fitted.examples.points
-        return count_points(self.gazetteer, points[:: len(points) // _COUNTED_EXAMPLES + 1])
+        return count_documents(self.gazetteer, self.gazetteer.areas_at(points[:: len(points) // _COUNTED_EXAMPLES + 1]))
 
     def explain(self, text: str, within: str | None = None) -> dict[str, Any]:
         """`words` and `places` with their spans in the text, and `similar` examples by key."""

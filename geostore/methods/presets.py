@@ -6,6 +6,7 @@ METHOD_DEFAULTS: dict[str, dict[str, Any]] = {
     "ranked": {"method": "ranked"},
     "svm": {
         "method": "svm",
+        "node_model": "svm",
         "weighting": "local",
         "terms_per_document": 40,
         "smallest_weight": 0.08,
@@ -21,6 +22,7 @@ METHOD_DEFAULTS: dict[str, dict[str, Any]] = {
 _PUBLISHED = {"method": "svm", "terms": "words", "terms_per_document": 0, "examples_per_node": 0, "held_out": 0}
 
 _THESIS = _PUBLISHED | {
+    "node_model": "svm",
     "levels": (4, 64, 256, 1024),
     "weighting": "tfidf-icf",
     "tolerance": 1e-4,

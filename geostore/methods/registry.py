@@ -28,7 +28,8 @@ COMPONENTS = {
     },
     "node_model": {
         "svm": "geostore.methods.tree.node_models.svm:fit_svm",
-        "logistic": "geostore.methods.tree.node_models.logistic:fit_logistic",
+        "quick-svm": "geostore.methods.tree.node_models.dual_descent:fit_quick_svm",
+        "logistic": "geostore.methods.tree.node_models.dual_descent:fit_logistic",
         "naive-bayes": "geostore.methods.tree.node_models.unigrams:fit_naive_bayes",
         "kl": "geostore.methods.tree.node_models.unigrams:fit_kl_divergence",
         "characters": "geostore.methods.tree.node_models.language_models:CharacterModels",

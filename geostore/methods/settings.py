@@ -20,7 +20,7 @@ class Settings:
     terms: str = "salient"
     weighting: str = "tfidf"
     terms_per_document: int = 32  # 0 keeps all
-    node_model: str = "svm"
+    node_model: str = "quick-svm"
     examples_per_node: int = 100_000  # 0 keeps all
     cost: float = 1.0  # the classifiers' C
     tolerance: float = 0.5

@@ -31,6 +31,17 @@ def _longest_affordable(lengths: np.ndarray, size: int) -> int:
     return longest
 
 
+@part
+def _look_ahead(postings: Rows, vectors: Rows, text: int) -> None:
+    texts = len(vectors.starts) - 1
+    for j in range(vectors.starts[min(text + 2, texts)], vectors.starts[min(text + 3, texts)]):
+        prefetch(postings.starts, vectors.columns[j])
+    for j in range(vectors.starts[text + 1], vectors.starts[min(text + 2, texts)]):
+        first, end = postings.starts[vectors.columns[j]], postings.starts[vectors.columns[j] + 1]
+        for at in range(first, min(end + 15, first + 64), 16):
+            prefetch(postings.columns, at), prefetch(postings.values, at)
+
+
 @kernel
 def most_similar(
     postings: Rows, vectors: Rows, bounds: np.ndarray, example_weights: np.ndarray, within: tuple, keep: int
@@ -46,6 +57,7 @@ def most_similar(
     scores = np.empty(len(example_weights), np.float32)
     firsts, lengths = np.empty(len(vectors.columns), np.int64), np.empty(len(vectors.columns), np.int64)
     for text in range(texts):
+        _look_ahead(postings, vectors, text)
         own, size = vectors.starts[text], vectors.starts[text + 1] - vectors.starts[text]
         for i in range(size):
             first, end = postings.starts[vectors.columns[own + i]], postings.starts[vectors.columns[own + i] + 1]
@@ -53,8 +65,6 @@ def most_similar(
                 first = first_at_least(postings.columns, first, end, bounds[text, 0])
                 end = first_at_least(postings.columns, first, end, bounds[text, 1])
             firsts[i], lengths[i] = first, end - first
-            prefetch(postings.columns, first)
-            prefetch(postings.values, first)
         longest, seen, count = _longest_affordable(lengths, size), 0, 0
         for i in range(size):
             if lengths[i] <= longest:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.compiling import kernel
-from geostore.kernels import threshold_for_best
+from geostore.kernels import prefetch, threshold_for_best
 
 COUNT_UNIT = 16  # counts are kept as 16-bit multiples of a sixteenth
 
@@ -61,6 +61,10 @@ def weigh(counts: Rows, rows: np.ndarray, damping: np.ndarray, weights: np.ndarr
         starts[i + 1] = starts[i] + counts.starts[rows[i] + 1] - counts.starts[rows[i]]
     columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     for i in range(len(rows)):
+        far, near = counts.starts[rows[min(i + 4, len(rows) - 1)]], rows[min(i + 1, len(rows) - 1)]
+        prefetch(counts.columns, far), prefetch(counts.columns, far + 16), prefetch(counts.values, far)
+        for j in range(counts.starts[near], counts.starts[near + 1]):
+            prefetch(weights, counts.columns[j])
         shift, squares = counts.starts[rows[i]] - starts[i], np.float32(1e-20)
         for j in range(starts[i], starts[i + 1]):
             columns[j] = counts.columns[j + shift]

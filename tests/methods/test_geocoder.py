@@ -1,4 +1,6 @@
+import copy
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from geostore import Geocoder, GeostoreError
+from geostore.methods.ranked.place_names.reader import PlaceNameReader
 
 PHRASES = st.sampled_from(["Paris", ", TX", "3 km north of ", "Peru", "北京", "\n", "Andean", " ", "1,5 mi SE of "])
 
@@ -55,8 +58,20 @@ def test_the_explanation_names_the_site_words_and_examples(trained_geocoder, wor
 
 
 def test_threads_and_pickling_change_no_answer(trained_geocoder, world):
-    copy = pickle.loads(pickle.dumps(trained_geocoder)).set_params(n_jobs=2)
-    np.testing.assert_array_equal(copy.predict(world.texts), trained_geocoder.predict(world.texts))
+    loaded = pickle.loads(pickle.dumps(trained_geocoder)).set_params(n_jobs=2)
+    np.testing.assert_array_equal(loaded.predict(world.texts), trained_geocoder.predict(world.texts))
+
+
+@pytest.mark.parametrize("method", ["ranked", "svm"])
+def test_threads_train_the_same_model(world, method):
+    one, several = (Geocoder(method, n_jobs=n).fit(world.texts[:600], world.positions[:600]) for n in (1, 3))
+    np.testing.assert_array_equal(one.predict(world.texts), several.predict(world.texts))
+
+
+def test_threads_do_not_take_turns_at_their_batches(trained_geocoder, world, monkeypatch):
+    both_inside, read = threading.Barrier(2, timeout=20), PlaceNameReader.read
+    monkeypatch.setattr(PlaceNameReader, "read", lambda *arguments: (both_inside.wait(), read(*arguments))[1])
+    assert np.isfinite(copy.copy(trained_geocoder).set_params(n_jobs=2).predict(world.texts[:20])).all()
 
 
 def test_it_works_in_a_pipeline_under_grid_search(world):

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 from math import log
 
 import numpy as np
@@ -7,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
 from geostore.methods.settings import Settings
-from geostore.methods.tree.node_models import NodeProblem, log_prior
+from geostore.methods.tree.node_models import MARGIN_TO_LOG_ODDS, NodeProblem, log_prior
+from geostore.methods.tree.node_models.dual_descent import fit_logistic, fit_quick_svm
 from geostore.methods.tree.node_models.interpolation import fit_ngrams
-from geostore.methods.tree.node_models.logistic import fit_logistic
 from geostore.methods.tree.node_models.unigrams import fit_kl_divergence, fit_naive_bayes
 from geostore.text.ngrams import character_symbols, count_ngrams, symbol_bits, token_symbols
 from geostore.text.tokens import tokenise
@@ -122,14 +124,20 @@ def test_naive_bayes_and_kl_divergence_by_hand():
         np.testing.assert_allclose(fit.bias, bias)
 
 
-@pytest.mark.parametrize("cost", [1.0, 10.0])
-def test_logistic_regression_finds_liblinears_weights(cost):
+@pytest.mark.parametrize(
+    ("fit_node", "liblinear", "scale", "cost"),
+    [
+        *((fit_logistic, partial(LogisticRegression, solver="liblinear"), 1, cost) for cost in (1.0, 10.0)),
+        *((fit_quick_svm, LinearSVC, MARGIN_TO_LOG_ODDS, cost) for cost in (0.3, 1.0, 3.0)),
+    ],
+)
+def test_dual_descent_finds_liblinears_weights(cost, fit_node, liblinear, scale):
     chance = np.random.default_rng(0)
     vectors = sparse.csr_matrix(chance.random((210, 40)) * (chance.random((210, 40)) < 0.1))
     classes, reliability = np.arange(210) % 70, chance.uniform(0.5, 1, 210)
     settings = Settings(cost=cost, tolerance=1e-4, smallest_weight=0)
-    fit = fit_logistic(NodeProblem(settings, vectors, classes, reliability))
+    fit = fit_node(NodeProblem(settings, vectors, classes, reliability))
     for child in (0, 69):
-        peer = LogisticRegression(C=cost, solver="liblinear", tol=1e-8).fit(vectors, classes == child, reliability)
-        np.testing.assert_allclose(fit.weights.toarray()[child], peer.coef_[0], atol=5e-3)
-        assert fit.bias[child] == pytest.approx(peer.intercept_[0], abs=5e-3)
+        peer = liblinear(C=cost, tol=1e-8).fit(vectors, classes == child, reliability)
+        np.testing.assert_allclose(fit.weights.toarray()[child] / scale, peer.coef_[0], atol=5e-3)
+        assert fit.bias[child] / scale == pytest.approx(peer.intercept_[0], abs=5e-3)

@@ -7,7 +7,7 @@ from geostore import config
 from geostore.methods.versions import FORMAT_VERSION
 
 # The format's number, and the digest of the engine's code and data when someone last checked that the number was right.
-CHECKED = (2, "51a6e6847db1")
+CHECKED = (2, "c0cfc1610691")
 
 ENGINE = ("gazetteer", "grids", "mentions", "methods", "text")
 

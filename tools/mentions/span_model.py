@@ -9,7 +9,7 @@ from geostore.kernels import prefetch
 from geostore.mentions.roles import ROLES
 from geostore.mentions.tagging.features import IDENTITIES
 from geostore.mentions.tagging.scoring import CHECK_SHIFT, SpanModel
-from geostore.mentions.tagging.vectors import WIDTH
+from geostore.simd import WIDTH
 
 
 class Fitting(NamedTuple):

@@ -14,7 +14,7 @@ from geostore.methods.ranked.place_names.reader import ROLE_OUTPUTS
 from geostore.methods.ranked.radius import BANDS, BY_NAMES, Spread, calibrate_levels
 from geostore.methods.ranked.ranker import fit_ranker, score_candidates
 from geostore.methods.ranked.starter import ranker_arrays, ranker_of
-from geostore.network import Network, Schedule, as_inputs, fit, random_network
+from geostore.network import Network, Schedule, as_inputs, compacted, fit, random_network
 from tools.starter.made_up import Collection
 
 HIDDEN = {"role": 48, "place": 48, "ranker": 80}
@@ -73,7 +73,7 @@ def candidates_of(collections: list[Collection], starter: Arrays) -> tuple[Candi
     for made_up in collections:
         for batch, _ in made_up.batches(starter):
             candidates = describe_candidates(batch, batch.evidence())
-            found.append(candidates._replace(features=candidates.features.astype(np.float16)))
+            found.append(candidates._replace(features=compacted(candidates.features)))
     truth = np.concatenate([made_up.tests.points for made_up in collections])
     return Candidates(*map(np.concatenate, zip(*found, strict=True))), truth
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from geostore.errors import InputError
-from geostore.gazetteer.gazetteer import gazetteer_version
+from geostore.gazetteer.version import gazetteer_version
 from geostore.methods.model import Model
 from geostore.store.mentions import surveys, writing
 from geostore.store.mentions.surveys import Survey

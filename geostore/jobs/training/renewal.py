@@ -9,6 +9,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from geostore.errors import GeostoreError, InputError
+from geostore.gazetteer.version import gazetteer_version
 from geostore.methods.settings import Settings
 from geostore.methods.versions import FORMAT_VERSION
 from geostore.store import collections
@@ -23,8 +24,6 @@ _log = logging.getLogger(__name__)
 
 
 def engine() -> Engine:
-    from geostore.gazetteer.gazetteer import gazetteer_version
-
     return Engine(FORMAT_VERSION, gazetteer_version())
 
 

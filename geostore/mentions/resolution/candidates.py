@@ -100,6 +100,7 @@ def _list_namesakes(groups: np.ndarray, names: Names) -> _Namesakes:
     starts = np.empty(len(groups) + 1, np.int64)
     starts[0] = 0
     for g in range(len(groups)):
+        prefetch(names.starts, groups[min(g + 16, len(groups) - 1)] & 0xFFFFFFFF)
         name = (groups[g] & 0xFFFFFFFF) - 1
         starts[g + 1] = starts[g] + (names.starts[name + 1] - names.starts[name] if name >= 0 else 0)
     entries, texts, places = (

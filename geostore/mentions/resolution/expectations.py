@@ -23,10 +23,10 @@ _WITHIN_AFFINITY = 1000.0
 _SURE = 0.7
 
 
-def count_points(gazetteer: Gazetteer, points: np.ndarray) -> np.ndarray:
-    """How many of these documents lie in each area. The entry of NOWHERE has their number."""
-    counts = np.bincount(gazetteer.areas_at(points).ravel(), minlength=gazetteer.area_count).astype(float)
-    counts[NOWHERE] = len(points)
+def count_documents(gazetteer: Gazetteer, areas: np.ndarray) -> np.ndarray:
+    """How many documents lie in each area, given the `areas_at` their points. The entry of NOWHERE has their number."""
+    counts = np.bincount(areas.ravel(), minlength=gazetteer.area_count).astype(float)
+    counts[NOWHERE] = len(areas)
     return counts
 
 

@@ -103,10 +103,12 @@ def list_forms(tokens: Tokens, t: int, language: int, rules: Rules, characters: 
         if number < 0:
             continue
         for rule in range(rules.starts[number], rules.starts[number + 1]):
+            if rules.costs[rule, language] == np.inf:
+                continue
             key, length = forms.stems[size - cut], size - cut
             for i in range(LONGEST_REPLACEMENT):
                 if rules.replacements[rule, i]:
                     key, length = extend(key, rules.replacements[rule, i]), length + 1
-            if rules.costs[rule, language] < np.inf and length >= SHORTEST_STEM:
+            if length >= SHORTEST_STEM:
                 count = _add(forms, count, key, 1 + rule % (PREFIXED - 1), rules.costs[rule, language])
     return count

@@ -8,8 +8,8 @@ from geostore.compiling import kernel
 from geostore.kernels import prefetch
 from geostore.mentions import roles
 from geostore.mentions.tagging.names import is_notable
-from geostore.mentions.tagging.vectors import WIDTH, add_row, rectified_dot
 from geostore.network import Network, apply, as_inputs, input_record
+from geostore.simd import WIDTH, add_row, rectified_dot
 from geostore.text.hashing import empty_table, number_keys
 from geostore.text.tokens import Tokens
 

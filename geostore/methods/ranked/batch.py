@@ -1,8 +1,8 @@
 """What the sources work from: all that a model knows, and a batch of texts with what has been read from it."""
 
 import threading
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,6 +26,18 @@ from geostore.text.vectors import Rows
 
 _ENOUGH_EXAMPLES = 20  # to take it that a collection's texts have places
 _POINT_LIKE_KM = 10.0  # an offset can be measured from a lake or a hill of this extent, as from a town
+
+Value = TypeVar("Value")
+
+
+class _Shared(Generic[Value]):
+    """Python 3.11's `cached_property` has one lock for all objects, which would make threads take turns at batches."""
+
+    def __init__(self, work_out: Callable[[Any], Value]) -> None:
+        self._work_out = work_out
+
+    def __get__(self, batch: Any, _: Any) -> Value:
+        return vars(batch).setdefault(self._work_out.__name__, self._work_out(batch))
 
 
 class Knowledge:
@@ -97,16 +109,16 @@ class Batch:
         least_km = self.knowledge.example_uncertainty_km.take(examples)
         return pieces_at(self.knowledge.examples, examples, present, least_km=least_km, **measures)
 
-    @cached_property
+    @_Shared
     def terms(self) -> tuple[Counts, np.ndarray]:
         """The texts' terms, and the number of each among the examples' terms, or -1."""
         return self._fitted.encoder.terms(self.tokens)
 
-    @cached_property
+    @_Shared
     def vectors(self) -> Rows:
         return self._fitted.encoder.vectors_of(*self.terms)
 
-    @cached_property
+    @_Shared
     def similar(self) -> Similar:
         known, weights = self.knowledge, self._fitted.example_weights * self.knowledge.arrays["is_distinct"]
         if self.confinement:
@@ -116,7 +128,7 @@ class Batch:
         within = None if self.areas is None else (self.areas, known.examples.areas)
         return self._fitted.similar(self.vectors, weights=weights, within=within)
 
-    @cached_property
+    @_Shared
     def circumstances(self) -> np.ndarray:
         """For each text, its length on a log scale, and how narrowly its row confines it, from 0 for not at all."""
         found = np.zeros((self.size, 2), np.float32)
@@ -126,14 +138,14 @@ class Batch:
             found[:, 1] = (2.5 - np.log(extent_km) / 4) * (self.areas != NOWHERE)
         return found
 
-    @cached_property
+    @_Shared
     def place_names(self) -> PlaceNames:
         anchors = np.stack([strongest(self.pieces(name)) for name in ("cells", "similar")], axis=1)
         return self.knowledge.place_names.read(
             self.tokens, self.circumstances, anchors, self._lifts, self.may_be_placeless
         )
 
-    @cached_property
+    @_Shared
     def displaced(self) -> np.ndarray:
         """For each meaning of a place name, whether the text gives a distance from it."""
         named = self.place_names
@@ -143,7 +155,7 @@ class Batch:
         is_small |= named.is_town
         return has_distance & is_small & ("bearings" not in self._fitted.settings.without)
 
-    @cached_property
+    @_Shared
     def name_likeness(self) -> np.ndarray:
         return name_likeness(self.tokens, self.place_names.spans, self.terms[0])
 

@@ -116,7 +116,7 @@ def _within(middles: np.ndarray, scales: np.ndarray, candidates: np.ndarray) -> 
 @part
 def _measure(points: np.ndarray, origin: np.ndarray, squared: np.ndarray) -> None:
     x, y, z = origin[0], origin[1], origin[2]
-    for c in range(CANDIDATES):
+    for c in range(points.shape[1]):  # a loop of a known length would be unrolled, and then not vectorised
         squared[c] = (points[0, c] - x) ** 2 + (points[1, c] - y) ** 2 + (points[2, c] - z) ** 2
 
 
@@ -152,9 +152,9 @@ def _propose(pieces: Pieces, starts: np.ndarray, layout: _Layout) -> tuple[np.nd
 
 
 @part
-def _vote(broad: float, sharp: float, squared: np.ndarray, votes: np.ndarray) -> None:
+def _vote(broad: float, sharp: float, squared: np.ndarray, size: int, votes: np.ndarray) -> None:
     for scale in range(len(_VOTE_SCALES)):
-        for c in range(CANDIDATES):
+        for c in range(size):
             near = _ONE / (_ONE + squared[c] * _VOTE_SCALES[scale])
             votes[2 * scale * CANDIDATES + c] += broad * near
             votes[(2 * scale + 1) * CANDIDATES + c] += sharp * near
@@ -205,7 +205,7 @@ def _describe(
                     features[row + 4, c] = pieces.extra[text, piece]
                 if layout.votes[source] >= 0:
                     _measure(points[text], pieces.points[text, piece], squared)
-                    _vote(broad, sharp, squared, votes)
+                    _vote(broad, sharp, squared, points.shape[2], votes)
                     if not rank:
                         features[layout.votes[source] + _STRENGTH] = broad
                 rank += 1

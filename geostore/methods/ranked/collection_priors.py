@@ -3,11 +3,12 @@
 import numpy as np
 
 from geostore.gazetteer.gazetteer import built_in
-from geostore.mentions.resolution.expectations import count_points
+from geostore.mentions.resolution.expectations import count_documents
 
 
 def collection_priors(points: np.ndarray, is_distinct: np.ndarray) -> dict[str, np.ndarray]:
-    areas, counts = built_in().areas_at(points), count_points(built_in(), points[is_distinct])
+    areas = built_in().areas_at(points)
+    counts = count_documents(built_in(), areas[is_distinct])
     log_counts = (np.log1p(counts) / 5).astype(np.float32)
     return {"example_areas": areas, "area_counts": counts, "area_examples": log_counts, "is_distinct": is_distinct}
 

@@ -25,6 +25,7 @@ from geostore.methods.ranked.starter import ranker_arrays, ranker_of, starter
 from geostore.methods.ranked.stated_positions import apply_stated_positions
 from geostore.methods.training.corpus import Corpus
 from geostore.methods.training.workspace import Node
+from geostore.network import compacted
 from geostore.text.tokens import Tokens
 from geostore.text.vectors import Rows
 
@@ -65,7 +66,7 @@ class Ranked:
     def examine(self, tokens: Tokens) -> Arrays:
         batch = Batch(self.knowledge, tokens)
         candidates = describe_candidates(batch, batch.evidence())
-        return candidates._replace(features=candidates.features.astype(np.float16))._asdict()
+        return candidates._replace(features=compacted(candidates.features))._asdict()
 
     @staticmethod
     def calibrate(held_out: HeldOut | None, seed: int) -> tuple[Arrays, np.ndarray]:

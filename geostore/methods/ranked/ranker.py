@@ -12,10 +12,11 @@ from geostore.network import Network, Schedule, apply, fit
 _BATCH, _PASSES, _MOST_STEPS, _RATE = 32, 8, 1000, 0.003
 _PULL_EXAMPLES = 30.0  # the pull toward the starter is this over the number of examples, so the user's data takes over
 _FEWEST_EXAMPLES = 16
+_SCORED_AT_ONCE = 256
 
 
 def score_candidates(ranker: Network, candidates: Candidates) -> Mixture:
-    return mixture_of(candidates.points, apply(ranker, candidates.features.astype(np.float32, copy=False)))
+    return mixture_of(candidates.points, apply(ranker, candidates.features))
 
 
 def fit_ranker(
@@ -59,14 +60,11 @@ def adapt(starter: Network, levels: np.ndarray, held_out: HeldOut, seed: int) ->
             if len(rows) >= _FEWEST_EXAMPLES:
                 steps = min(_PASSES * len(rows) // _BATCH, _MOST_STEPS)
                 schedule = Schedule(steps, _BATCH, _RATE, _PULL_EXAMPLES / len(rows))
-                own = _in_single_precision(candidates, rows)
-                ranker = fit_ranker(starter, own, truth[rows], weights[rows], np.arange(len(rows)), schedule, seed)
-                del own
+                ranker = fit_ranker(starter, candidates, truth, weights, rows, schedule, seed)
             rankers.append(ranker)
-            others = Candidates(*(column[~half] for column in candidates))
-            mixture = score_candidates(ranker, others)
+            mixture = _score_rows(ranker, candidates, np.flatnonzero(~half))
             answers[~half] = best_points(mixture)
-            spread = Spread(mixture, others.least_km, answers[~half])
+            spread = Spread(mixture, candidates.least_km[~half], answers[~half])
             needed[~half], bands[~half] = spread.levels_needed(truth[~half]), spread.bands()
             answers[np.flatnonzero(~half)[spread.uncertainty(levels, BY_COLLECTION).says_nothing]] = np.nan
     usable &= is_first & np.isfinite(answers[:, 0])
@@ -74,7 +72,8 @@ def adapt(starter: Network, levels: np.ndarray, held_out: HeldOut, seed: int) ->
     return ranker, calibrate_levels(needed[usable], bands[usable], shares[usable], levels), answers
 
 
-def _in_single_precision(candidates: Candidates, rows: np.ndarray) -> Candidates:
-    """Features are kept in half precision, which is slow to convert at every step, and large to convert all at once."""
-    chosen = Candidates(*(column[rows] for column in candidates))
-    return chosen._replace(features=chosen.features.astype(np.float32))
+def _score_rows(ranker: Network, candidates: Candidates, rows: np.ndarray) -> Mixture:
+    """A few at a time, since their features are large."""
+    batches = np.array_split(rows, len(rows) // _SCORED_AT_ONCE + 1)
+    outputs = np.concatenate([apply(ranker, candidates.features[batch]) for batch in batches])
+    return mixture_of(candidates.points[rows], outputs)

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import weakref
 from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -38,7 +39,7 @@ class Source:
     setting: ClassVar[str] = ""  # what the setting `without` calls it, where that is not its name
 
     def __init__(self, knowledge: "Knowledge") -> None:
-        self.knowledge = knowledge
+        self.knowledge: Knowledge = weakref.proxy(knowledge)  # with no cycle, a model is freed as soon as it is dropped
 
     @staticmethod
     def compile(arrays: Arrays) -> Arrays:

@@ -6,7 +6,7 @@ Each training of a line of models is a generation. A full training starts a new 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -129,11 +129,18 @@ class Corpus:
         use = TermUse(self.rarity, self.postings, self.examples.points[self.rows])
         weights = self.settings.component("weighting").weights(use).astype(np.float32)
         weights[:frozen] = self.vocabulary.weights[:frozen]
-        return replace(self, vocabulary=self.vocabulary._replace(weights=weights))
+        return self._with(self.rows, vocabulary=self.vocabulary._replace(weights=weights))
 
     def without(self, hidden: np.ndarray) -> "Corpus":
         """As if the examples in this mask had never been seen."""
         theirs = self.vectors(np.flatnonzero(hidden)).columns
         frequencies = self.vocabulary.frequencies - np.bincount(theirs, minlength=len(self.vocabulary.keys))
         vocabulary = self.vocabulary._replace(frequencies=frequencies)
-        return replace(self, vocabulary=vocabulary, died=np.where(hidden, 0, self.died)).reweighed()
+        rows = self.rows[~hidden[self.rows]]
+        return self._with(rows, vocabulary=vocabulary, died=np.where(hidden, 0, self.died)).reweighed()
+
+    def _with(self, rows: np.ndarray, **changes: Any) -> "Corpus":
+        """A changed copy, which is spared sorting its `rows`."""
+        changed = replace(self, **changes)
+        vars(changed)["rows"] = rows
+        return changed

@@ -1,6 +1,9 @@
 """Training in memory, with no database."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -11,24 +14,25 @@ from geostore.methods.settings import Settings
 from geostore.methods.training.steps import first_step, run_step
 from geostore.methods.training.workspace import Examples, Inventory, Node
 
-_BATCH = 2000
+_BATCH = 750
 
 
 def train_model(
-    settings: Settings, examples: Examples, places: Arrays | None = None
+    settings: Settings, examples: Examples, places: Arrays | None = None, threads: int = 1
 ) -> tuple[Model, "MemoryWorkspace | None"]:
     """The model and its parts. With no examples, the ranked method answers from the starter, which has no parts."""
     if not len(examples.keys) and settings.method == "ranked":
         return starter_model(places), None
     if settings.method == "ranked":
         fill_cache()
-    workspace = MemoryWorkspace()
+    workspace = MemoryWorkspace(threads)
     workspace.train(settings, examples, places)
     return Model(settings, compile_model(settings, workspace), places), workspace
 
 
 class MemoryWorkspace:
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 1) -> None:
+        self._threads = threads
         self._chunks: dict[str, Arrays] = {}
         self._nodes: dict[tuple[int, int], Node] = {}
 
@@ -36,9 +40,12 @@ class MemoryWorkspace:
         """Bring the model up to date with these examples, which are in order of key. For options see `first_step`."""
         self._examples = examples
         steps = [first_step(**options)]
-        while steps:
-            steps += run_step(steps.pop(0), settings, self, places)
-            steps.sort(key=lambda step: step.stage)
+        run = partial(run_step, settings=settings, workspace=self, places=places)
+        with ThreadPoolExecutor(self._threads) as pool:
+            while steps:
+                stage = min(step.stage for step in steps)
+                due, steps = [s for s in steps if s.stage == stage], [s for s in steps if s.stage > stage]
+                steps += chain.from_iterable((pool.map if min(self._threads, len(due)) > 1 else map)(run, due))
         del self._examples
 
     def inventory(self) -> Inventory:

@@ -13,6 +13,7 @@ from geostore.methods.tree.nodes import cell_starts
 from geostore.text.vectors import Rows, transpose
 
 _NARROWEST_SHARE = 0.03  # the beam drops a cell this much less likely than its best
+_SHORT_ROW = 160  # weights of a term
 
 
 class Tree(NamedTuple):
@@ -63,17 +64,60 @@ def compile_tree(paths: np.ndarray, nodes: Sequence[Node], terms: int) -> Tree:
     return Tree(level_starts, np.concatenate([*first_children, level_starts[-1:]]), bias, *by_term)
 
 
+class _Terms(NamedTuple):
+    """One text's terms. Those with few weights are added to all their cells at once, and the others are searched."""
+
+    sums: np.ndarray  # for each cell; zeros between texts
+    rows: np.ndarray  # where the weights of each of the others start and end
+    values: np.ndarray
+
+
 @part
-def _score_children(tree: Tree, vectors: Rows, text: int, low: int, high: int, scores: np.ndarray) -> None:
-    for child in range(low, high):
-        scores[child - low] = tree.bias[child]
+def _add_short_rows(tree: Tree, vectors: Rows, text: int, terms: _Terms) -> int:
+    """Returns how many terms are left to be searched."""
+    count = 0
     for j in range(vectors.starts[text], vectors.starts[text + 1]):
-        term = vectors.columns[j]
-        end = tree.term_starts[term + 1]
-        at = first_at_least(tree.term_cells, tree.term_starts[term], end, low)
+        first, end = tree.term_starts[vectors.columns[j]], tree.term_starts[vectors.columns[j] + 1]
+        if end - first > _SHORT_ROW:
+            terms.rows[count, 0], terms.rows[count, 1], terms.values[count] = first, end, vectors.values[j]
+            count += 1
+            continue
+        value = vectors.values[j]
+        for at in range(np.uint64(first), np.uint64(end)):
+            terms.sums[np.uint32(tree.term_cells[at])] += value * tree.term_weights[at]
+    return count
+
+
+@part
+def _clear_short_rows(tree: Tree, vectors: Rows, text: int, sums: np.ndarray) -> None:
+    for j in range(vectors.starts[text], vectors.starts[text + 1]):
+        first, end = tree.term_starts[vectors.columns[j]], tree.term_starts[vectors.columns[j] + 1]
+        for at in range(np.uint64(first), np.uint64(end if end - first <= _SHORT_ROW else first)):
+            sums[np.uint32(tree.term_cells[at])] = 0
+
+
+@part
+def _score_children(tree: Tree, terms: _Terms, searched: int, low: int, high: int, scores: np.ndarray) -> None:
+    for child in range(low, high):
+        scores[child - low] = tree.bias[child] + terms.sums[child]
+    for i in range(searched):
+        end = terms.rows[i, 1]
+        at = first_at_least(tree.term_cells, terms.rows[i, 0], end, low)
         while at < end and tree.term_cells[at] < high:
-            scores[tree.term_cells[at] - low] += vectors.values[j] * tree.term_weights[at]
+            scores[tree.term_cells[at] - low] += terms.values[i] * tree.term_weights[at]
             at += 1
+
+
+@part
+def _look_ahead(tree: Tree, vectors: Rows, text: int) -> None:
+    """Start loading the weights of the next text's terms, and where those of the text after it are."""
+    texts = len(vectors.starts) - 1
+    for j in range(vectors.starts[min(text + 2, texts)], vectors.starts[min(text + 3, texts)]):
+        prefetch(tree.term_starts, vectors.columns[j])
+    for j in range(vectors.starts[text + 1], vectors.starts[min(text + 2, texts)]):
+        first, end = tree.term_starts[vectors.columns[j]], tree.term_starts[vectors.columns[j] + 1]
+        for at in range(first, min(end + 15, first + _SHORT_ROW), 16):
+            prefetch(tree.term_cells, at), prefetch(tree.term_weights, at)
 
 
 @part
@@ -95,10 +139,11 @@ def descend(tree: Tree, vectors: Rows, beam: int, keep: int) -> Leaves:
     leaves = Leaves(np.zeros((texts, keep), np.int32), np.zeros((texts, keep), np.float32))
     scores = np.empty(len(tree.bias), np.float32)
     cells, probabilities = np.empty((2, width), np.int32), np.empty((2, width), np.float32)
+    most = len(vectors.columns)
+    terms = _Terms(np.zeros(len(tree.bias), np.float32), np.empty((most, 2), np.int64), np.empty(most, np.float32))
     for text in range(texts):
-        for j in range(vectors.starts[min(text + 1, texts)], vectors.starts[min(text + 2, texts)]):
-            prefetch(tree.term_cells, tree.term_starts[vectors.columns[j]])
-            prefetch(tree.term_weights, tree.term_starts[vectors.columns[j]])
+        _look_ahead(tree, vectors, text)
+        searched = _add_short_rows(tree, vectors, text, terms)
         now, count = 0, int(vectors.starts[text + 1] > vectors.starts[text])
         cells[0, 0], probabilities[0, 0] = 0, 1
         for _ in range(len(tree.level_starts) - 2):
@@ -109,12 +154,13 @@ def descend(tree: Tree, vectors: Rows, beam: int, keep: int) -> Leaves:
                 low, high = tree.child_starts[cells[now, parent]], tree.child_starts[cells[now, parent] + 1]
                 scores[0] = 0
                 if high - low > 1:
-                    _score_children(tree, vectors, text, low, high, scores)
+                    _score_children(tree, terms, searched, low, high, scores)
                 _softmax(scores, high - low)
                 for child in range(low, high):
                     probability = probabilities[now, parent] * scores[child - low]
                     count = offer(probabilities[1 - now], cells[1 - now], count, probability, child)
             now = 1 - now
+        _clear_short_rows(tree, vectors, text, terms.sums)
         for i in range(min(count, keep)):
             leaves.numbers[text, i] = cells[now, i] - tree.level_starts[-2]
             leaves.probabilities[text, i] = probabilities[now, i]

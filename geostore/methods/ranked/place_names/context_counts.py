@@ -14,6 +14,7 @@ from geostore.gazetteer.gazetteer import Gazetteer
 from geostore.gazetteer.name_index import Names, read_profile
 from geostore.gazetteer.records import TOWN, Places
 from geostore.grids.sphere import EARTH_KM
+from geostore.kernels import prefetch
 from geostore.mentions.tagging import Spans, tag
 from geostore.methods.ranked.place_names.lists import find_lists
 from geostore.text.hashing import Numbering, find_all, join, table_of
@@ -123,6 +124,8 @@ def trust(keys: np.ndarray, prior: CueCounts, own: CueCounts) -> np.ndarray:
 def _trust(prior: np.ndarray, own: np.ndarray, in_prior: np.ndarray, in_own: np.ndarray) -> np.ndarray:
     found = np.empty((len(in_own), 3), np.float32)
     for i in range(len(found)):
+        coming = min(i + 16, len(found) - 1)
+        prefetch(prior, 3 * in_prior[coming]), prefetch(own, 3 * in_own[coming])
         earlier, seen = prior[in_prior[i], 0], own[in_own[i], 0]
         weight = min(earlier + _USUAL_WEIGHT, _PRIOR_WEIGHT)
         for k in range(2):

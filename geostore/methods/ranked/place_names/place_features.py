@@ -115,6 +115,13 @@ def _lead(candidates: Candidates, span: int) -> tuple[int, np.float32]:
     return lead, total
 
 
+@part
+def _look_ahead(found: Any, names: name_index.Names, places: records.Places) -> None:
+    prefetch(places.points, 3 * found.place), prefetch(places.prominence, found.place)
+    prefetch(places.extent_km, found.place), prefetch(places.kinds, found.place)
+    prefetch(names.forms, found.entry), prefetch(names.shares, found.entry), prefetch(names.areas, 3 * found.entry)
+
+
 @kernel
 def describe_meanings(
     spans: Spans, candidates: Candidates, names: name_index.Names, places: records.Places, context: Context
@@ -128,16 +135,16 @@ def describe_meanings(
     starts, kept = np.zeros(len(spans.starts), np.int64), np.empty(len(rows), np.int32)
     for text in range(len(starts) - 1):
         for c in range(candidates.starts[spans.starts[text]], candidates.starts[spans.starts[text + 1]]):
-            s, place = rows[c].span, rows[c].place
+            s = rows[c].span
             if (best[groups[s]] == s or context.offsets[s] >= MEASURED) and rows[c].probability * scores[s] > _FAINTEST:
                 kept[size], size = c, size + 1
-                prefetch(places.points, 3 * place), prefetch(places.prominence, place)
-                prefetch(places.extent_km, place), prefetch(places.kinds, place)
         starts[text + 1] = size
     numbers, probabilities, features = np.empty((3, size), np.int32), np.empty(size, np.float32), np.empty(size, PLACE)
     leads, chosen = np.zeros((5, _LEADS), np.float32), np.empty(_LEADS, np.int32)
     for text in range(len(starts) - 1):
         count, lead, total = 0, 0, np.float32(1)
+        for i in range(starts[text + 1], starts[min(text + 2, len(starts) - 1)]):
+            _look_ahead(rows[kept[i]], names, places)
         for c in kept[starts[text] : starts[text + 1]]:
             if places.kinds[rows[c].place] >= records.TOWN or places.kinds[rows[c].place] == records.COUNTY:
                 count = offer(leads[3], chosen, count, weights[rows[c].span, 0] * rows[c].probability, c)

@@ -10,6 +10,8 @@ from scipy import sparse
 
 from geostore.methods.settings import Settings
 
+MARGIN_TO_LOG_ODDS = 6.0  # of an SVM
+
 
 class NodeProblem(NamedTuple):
     settings: Settings

@@ -1,4 +1,4 @@
-"""Arithmetic on a whole row of WIDTH numbers at once, which numba does not find by itself in so short a loop."""
+"""Arithmetic on a whole row of numbers at once, which numba does not find by itself in so short a loop."""
 
 from typing import Any
 
@@ -7,9 +7,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-WIDTH = 32
+WIDTH = 32  # of the rows of `add_row` and `rectified_dot`
+LANES = 16  # and of `add_scaled`
 
 _BYTES, _SHORTS, _FLOATS = (ir.VectorType(kind, WIDTH) for kind in (ir.IntType(8), ir.IntType(16), ir.FloatType()))
+_LANES = ir.VectorType(ir.FloatType(), LANES)
 
 
 def _row(context: Any, builder: Any, array_type: Any, array: Any, row: Any, kind: Any) -> Any:
@@ -44,6 +46,21 @@ def _rectified_dot(_: Any, sums: Any, weights: Any, row: Any) -> Any:
     return types.float32(sums, weights, types.int64), generate
 
 
+@intrinsic
+def _add_scaled(_: Any, target: Any, target_row: Any, source: Any, source_row: Any, factor: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        total = _row(context, builder, target, arguments[0], arguments[1], _LANES)
+        added = builder.load(_row(context, builder, source, arguments[2], arguments[3], _LANES), align=4)
+        factors = builder.insert_element(_LANES(None), arguments[4], cgutils.int32_t(0))
+        factors = builder.shuffle_vector(factors, factors, ir.VectorType(cgutils.int32_t, LANES)(None))
+        builder.store(builder.fadd(builder.load(total, align=4), builder.fmul(added, factors)), total, align=4)
+        return context.get_dummy_value()
+
+    return types.void(target, types.int64, source, types.int64, types.float32), generate
+
+
+# add_scaled(target, i, source, j, factor) adds a multiple of row j to row i, in float32 matrices.
+add_scaled: Any = _add_scaled
 # add_row(sums, vectors, i) adds row i of an int8 matrix to an int16 array.
 add_row: Any = _add_row
 # rectified_dot(sums, weights, i) is the dot product of max(sums, 0) and row i of a float32 matrix.
