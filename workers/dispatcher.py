@@ -143,9 +143,9 @@ class Dispatcher:
 
         The database does nearly all the work, so neither needs a task.
         """
-        given = naming.BackgroundNaming()
+        given = naming.BackgroundNaming(connection)
         while not self.stopping.is_set():
-            if not any([watches.step(connection), self.ready.is_set() and given.step(connection)]):
+            if not any([watches.step(connection), self.ready.is_set() and given.step()]):
                 self.stopping.wait(_TABLES_POLL_S)
         self._stopped.wait()
 

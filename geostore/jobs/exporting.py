@@ -1,6 +1,8 @@
 """Turns stored documents and their results back into the rows that came in."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -21,7 +23,7 @@ from geostore.store.server.database import Connection
 
 Batches = Iterator[list[OutputRow]]
 
-_BATCH_ROWS = 10_000
+_BATCH_ROWS = 2500
 _result_of = attrgetter(*(name for name in OutputRow._fields if name != "values"))
 
 
@@ -105,6 +107,20 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
     return columns, batches()
 
 
+@contextmanager
+def read_ahead(batches: Batches) -> Iterator[Batches]:
+    """A second thread fetches each batch while the one before is written. Their connection is its own meanwhile."""
+
+    def handed_on() -> Batches:
+        coming = reader.submit(next, batches, None)
+        while (rows := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            yield rows
+
+    with ThreadPoolExecutor(1) as reader:
+        yield handed_on()
+
+
 class _KeySet:
     """A set of keys in nine bytes each."""
 
@@ -128,7 +144,7 @@ class _KeySet:
 def read_with_names(connection: Connection, keys: Sequence[int]) -> dict[int, Stored]:
     """With names for the given positions that no worker has named yet."""
     stored = exports.read(connection, keys)
-    if unnamed := [row for row in stored.values() if row.source == "given" and not (row.country or row.place)]:
+    if unnamed := [row for row in stored.values() if row.awaits_names]:
         for row, place, county, region, country in zip(unnamed, *naming.names_of(unnamed), strict=True):
             stored[row.key] = row._replace(place=place, county=county, region=region, country=country)
     return stored
@@ -140,7 +156,7 @@ def _all_columns(connection: Connection, source_ids: Sequence[int]) -> list[str]
 
 def _row(columns: list[str], stored: Stored) -> OutputRow:
     own = original_values.unpack((stored.id, stored.title, stored.text), stored.attributes, stored.originals)
-    return OutputRow._make((list(map(own.get, columns)), *_result_of(stored)))
+    return tuple.__new__(OutputRow, (list(map(own.get, columns)), *_result_of(stored)))  # as `_make`, but faster
 
 
 def _loose_row(columns: list[str], own_columns: list[str], row: sources.LooseRow, stored: Stored | None) -> OutputRow:

@@ -18,14 +18,13 @@ from geostore.store.server.database import Connection
 def write_map(
     connection: Connection,
     collection: Collection,
-    pages_of_keys: Iterable[Sequence[int]],
+    pages_of_keys: Sequence[Sequence[int]],
     path: Any,
     say: Callable[[str], None],
     date_column: str | None = None,
     first_layer: str = "documents",
 ) -> Contents:
     """The map has the documents' mentions too, if the collection keeps them."""
-    pages_of_keys = list(pages_of_keys)  # they may come as they are geocoded, and dates are sought among results
     calendar = None
     try:
         calendar = dates.calendar(connection, collection.name, date_column)

@@ -101,6 +101,8 @@ def lock_for_geocoding(connection: Connection, collection_id: int, on_wait: Call
     if not value(connection, "SELECT pg_try_advisory_xact_lock(%s, %s)", [_GEOCODING_LOCK, collection_id]):
         on_wait()
         connection.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_GEOCODING_LOCK, collection_id])
+    # A query with parameters keeps its snapshot until the next, and with it every dead row of the queue.
+    connection.execute("SELECT")
 
 
 def update(connection: Connection, collection_id: int, **fields: Any) -> None:

@@ -8,7 +8,9 @@ import pytest
 
 from benchmarks import villages
 from geostore import GeostoreError
+from geostore.client.servers.turns import Turn
 from geostore.files.options import ReadOptions
+from geostore.store import collections
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "field-notes.csv"
 
@@ -106,6 +108,16 @@ def test_two_commands_at_once_keep_their_own_options(run_geostore, read_csv, wri
     with ThreadPoolExecutor() as pool:
         confined, plain, strict = pool.map(sides, [["--within", "FR"], [], ["--max-radius", "0.001"]])
     assert ("west" in confined, plain, strict) == (False, {"west"}, {""})
+
+
+def test_a_turn_keeps_no_dead_rows_from_being_cleared(client, name):
+    client.enqueue(name, "1", "A rodeo in Austin, Texas")
+    holders = """
+        SELECT backend_xmin FROM pg_stat_activity JOIN pg_locks USING (pid)
+        WHERE locktype = 'advisory' AND objid = %s AND state = 'idle in transaction' AND datname = current_database()"""
+    with Turn(client.session) as turn:
+        turn.take(found := collections.named(client.connection, name))
+        assert client.connection.execute(holders, [found.id]).fetchall() == [(None,)]
 
 
 def test_a_later_call_does_not_change_what_an_earlier_one_writes(client, write_csv, name, tmp_path):

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from benchmarks import villages
 from geostore import GeostoreError
 from geostore.files.options import ReadOptions
+from geostore.jobs import naming
+from geostore.jobs.loading import pages
 
 HEADER = "id,title,text,lat,lon,team"
 PARIS = "007,Paris,A note from the banks of the Seine,48.85,2.35,red"
@@ -174,6 +176,32 @@ def test_export_never_overwrites_a_file_that_the_collection_came_from(idle, writ
     idle.add(path)
     with pytest.raises(GeostoreError, match="is an input"):
         idle.export("a", path)
+
+
+def test_a_large_load_stores_the_cells_and_names_that_a_small_one_gets_later(idle, write_csv, monkeypatch):
+    rows = [
+        "1,Paris,48.85,2.35,",
+        "2,Vague,30.3,-97.7,300000",
+        "3,Sea,-40,-120,",
+        "4,None,,,",
+        "5,Oslo,59.91,10.75,",
+    ]
+    path = write_csv("a.csv", "id,text,lat,lon,coordinateUncertaintyInMeters", *rows)
+    query = """
+        SELECT cell >> 10, place, county, region, country, is_given_named FROM geostore.locations
+        WHERE collection_id = (SELECT id FROM geostore.collections WHERE name = %s) ORDER BY key"""
+    idle.add(path, collection="small")
+    naming.catch_up(idle.connection)
+    monkeypatch.setattr(pages, "_EXAMPLES_WORTH_THE_ENGINE", 0)
+    idle.add(path, collection="large")
+    small, large = (idle.connection.execute(query, [name]).fetchall() for name in ("small", "large"))
+    assert large == small
+    assert [(place, country) for _, place, _, _, country, _ in large] == [
+        ("Paris", "FR"),
+        (None, "US"),
+        (None, None),
+        ("Oslo", "NO"),
+    ]
 
 
 def test_the_cells_that_sql_computes_are_healpys(idle):

@@ -8,7 +8,7 @@ COMMENT ON TYPE geostore.notice IS 'Internal. Something that befell a document, 
 
 CREATE TYPE geostore.placement AS (
     key bigint, collection_id integer, watch_id integer, size integer, lat float8, lon float8, radius_km float8,
-    cell bigint, revision bigint, was_example boolean, correction_id bigint, note text
+    cell bigint, names text, revision bigint, was_example boolean, correction_id bigint, note text
 );
 COMMENT ON TYPE geostore.placement IS 'Internal. A document, with the position that its source or a person gives it.';
 
@@ -17,9 +17,12 @@ RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     WITH placed AS (
         INSERT INTO geostore.locations
-            (key, collection_id, lat, lon, cell, radius_km, revision, source, correction_id, note)
+            (key, collection_id, lat, lon, cell, radius_km, revision, source, correction_id, note, is_given_named,
+             place, county, region, country)
         SELECT key, collection_id, lat, lon, coalesce(cell, geostore.healpix_cell(lat, lon)) AS known_cell, radius_km,
-               revision, CASE WHEN lat IS NULL THEN 'unlocated' ELSE 'given' END, correction_id, note
+               revision, CASE WHEN lat IS NULL THEN 'unlocated' ELSE 'given' END, correction_id, note,
+               names IS NOT NULL, nullif(split_part(names, E'\t', 1), ''), nullif(split_part(names, E'\t', 2), ''),
+               nullif(split_part(names, E'\t', 3), ''), nullif(split_part(names, E'\t', 4), '')
         FROM unnest(placements) WHERE lat IS NOT NULL OR correction_id IS NOT NULL
         ORDER BY known_cell  -- Neighbours share index pages.
     )
@@ -61,7 +64,7 @@ BEGIN
         SELECT ROW(
             d.key, d.collection_id, d.watch_id, octet_length(d.text),
             CASE WHEN c.id IS NULL THEN d.lat ELSE c.lat END, CASE WHEN c.id IS NULL THEN d.lon ELSE c.lon END,
-            CASE WHEN c.id IS NULL THEN d.uncertainty_km END, NULL, nextval('geostore.revisions'),
+            CASE WHEN c.id IS NULL THEN d.uncertainty_km END, NULL, NULL, nextval('geostore.revisions'),
             d.key IN (SELECT unnest(were_examples)), c.id,
             CASE c.kind WHEN 'position' THEN 'corrected by ' ELSE 'marked as not locatable by ' END || c.author
         )::geostore.placement

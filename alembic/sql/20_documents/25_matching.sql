@@ -14,7 +14,8 @@ COMMENT ON TYPE geostore.origin IS 'Internal. Where rows come from, and what the
 CREATE TYPE geostore.incoming_row AS (
     id text, title text, text text, lat float8, lon float8, uncertainty_km float8, within text,
     attributes text, originals text,  -- A file's own cells, as JSON.
-    cell bigint,  -- The position's HEALPix cell, if the caller has worked it out.
+    cell bigint,  -- The position's HEALPix cell, if the caller has worked it out,
+    names text,  -- and likewise its place, county, region and country, with tabs between them.
     has_own_id boolean,  -- False if the id is a hash of the text.
     is_pasted boolean,  -- The caller knows that the position is a point which geostore wrote.
     is_output boolean,  -- The row comes from a file that geostore wrote, and then

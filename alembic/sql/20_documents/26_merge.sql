@@ -37,7 +37,8 @@ BEGIN
     RETURN ARRAY(
         SELECT ROW(keys[ordinality], origin.collection_id, origin.watch_id, octet_length(text),
                    CASE WHEN is_pasted IS NOT TRUE THEN lat END, CASE WHEN is_pasted IS NOT TRUE THEN lon END,
-                   uncertainty_km, CASE WHEN lat IS NOT NULL AND is_pasted IS NOT TRUE THEN cell END, 1, false, NULL,
+                   uncertainty_km, CASE WHEN lat IS NOT NULL AND is_pasted IS NOT TRUE THEN cell END,
+                   CASE WHEN lat IS NOT NULL AND is_pasted IS NOT TRUE THEN names END, 1, false, NULL,
                    NULL)::geostore.placement
         FROM unnest(incoming) WITH ORDINALITY
         WHERE keys[ordinality] > 0 AND (inserted IS NULL OR keys[ordinality] IN (SELECT unnest(inserted))));
@@ -143,7 +144,7 @@ RETURNS geostore.incoming_row LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(id, coalesce(title, ''), coalesce(body, ''),
                CASE WHEN (lat = 0 AND lon = 0) IS NOT TRUE THEN lat END,
                CASE WHEN (lat = 0 AND lon = 0) IS NOT TRUE THEN lon END,
-               NULL, within, NULL, NULL, NULL, true, NULL, NULL, NULL, NULL, NULL)::geostore.incoming_row
+               NULL, within, NULL, NULL, NULL, NULL, true, NULL, NULL, NULL, NULL, NULL)::geostore.incoming_row
 $$;
 COMMENT ON FUNCTION geostore.plain_row IS 'Internal. A row that comes from no file. As in files, 0, 0 is no position.';
 

@@ -1,7 +1,7 @@
 """What the client does with files, tables and frames. Readers and writers are imported on first use."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -166,7 +166,8 @@ class FileMethods:
         with self.session.connected() as connection, snapshot(connection):
             found = self.check_export(collection, path)
             columns, batches = exporting.of_collection(connection, found, wanted)
-            return self._write(found.name, path, columns, batches, darwin_core, date_column=wanted.date_column)
+            with exporting.read_ahead(batches) as batches:
+                return self._write(found.name, path, columns, batches, darwin_core, date_column=wanted.date_column)
 
     def check_export(self, collection: str | None, path: Any) -> collections.Collection:
         """Raise what would stop `export`, such as a path that its documents, its places or a pack were read from."""
@@ -214,7 +215,10 @@ class FileMethods:
                         keys = exporting.not_as_asked(connection, geocoded.loads, terms) if terms else []
                         if not (keys and terms):
                             turn.end()
-                            yield exporting.of_sources(connection, [load.source_id for load in geocoded.loads])
+                            source_ids = [load.source_id for load in geocoded.loads]
+                            columns, batches = exporting.of_sources(connection, source_ids)
+                            with exporting.read_ahead(batches) as batches:
+                                yield columns, batches
                             return
                     turn.take(collections.named(connection, geocoded.collection))
                     queue.renew(connection, keys, terms, retraining=False)
@@ -245,8 +249,8 @@ class FileMethods:
                     if path is not None:  # a bar would tangle with rows on the terminal
                         show(counts.total(), None)
 
-        if is_map(path):
-            self._write_map(collection, path, ([row.key for row in rows if row.key] for rows in counted()), date_column)
+        if is_map(path):  # All keys are fetched first: they may come as they are geocoded, and on its connection.
+            self._write_map(collection, path, [[row.key for row in rows if row.key] for rows in counted()], date_column)
         else:
             write_rows(path, columns, counted())
         return counts
@@ -255,7 +259,7 @@ class FileMethods:
         self,
         collection: str,
         path: Any,
-        keys: Iterable[list[int]],
+        keys: list[list[int]],
         date_column: str | None,
         first_layer: str = "documents",
     ) -> int:

@@ -18,7 +18,7 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s/.#]*[/.#][^()\s]*+(?: \"[^\"()]*\")?\)")
 _MARKDOWN_MARK = re.compile(r"\*\*|^#{1,6} +|^```\w*$", re.MULTILINE)
-_SIGNS_OF_MARKUP = ("<", "&", "\x1b", "](", "**", "\r", "\xa0")
+_SIGNS_OF_MARKUP = ("<", "&", "\x1b", "]", "*", "\r", "\xa0")
 _HIDDEN = frozenset(["title", "script", "style", "template", "noscript", "nav"])
 _PARSED_TAGS = 2_000  # an HTML parser's time grows with the square of the depth, which only the count bounds
 
@@ -90,7 +90,7 @@ def readable(cells: Sequence[Any], is_plain_text: bool = False) -> list[str]:
         cells = list(map(_words_of, cells))
         joined = "".join(cells)
     if not is_plain_text:
-        signs = [sign for sign in _SIGNS_OF_MARKUP if sign[0] in joined and sign in joined]
+        signs = [sign for sign in _SIGNS_OF_MARKUP if sign in joined]
         marked = {index for sign in signs for index, cell in enumerate(cells) if sign in cell}
         cells = list(cells)
         for index in marked:

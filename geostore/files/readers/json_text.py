@@ -1,6 +1,7 @@
 """JSON, JSON Lines and GeoJSON. The content tells them apart, since their extensions are often mixed up."""
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
@@ -40,9 +41,10 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
     with open_text(path, encoding) as stream:
         start = stream.read(_WHOLE_DOCUMENT_CHARACTERS).removeprefix("\ufeff")
         is_whole = not stream.read(1)
-    if not start.strip():
+    if not start or start.isspace():
         raise InputError("it is empty")
     if _is_one_record_a_line(start, is_named_so=extension_of(path) in ("jsonl", "ndjson")):
+        del start  # it can take 64 MB
         return records_table(partial(_line_entries, path, encoding), detail)
     if has_surrogate(start):
         raise InputError(undecodable(encoding))
@@ -64,7 +66,7 @@ def read(path: Path, options: ReadOptions, cleanup: ExitStack) -> Table:
 
 
 def _is_one_record_a_line(text: str, is_named_so: bool) -> bool:
-    lines = list(islice(filter(None, map(str.strip, split_lines(text))), 20))
+    lines = [line[0].strip() for line in islice(re.finditer(r"\S[^\r\n]*", text), 20)]
     if lines[0].startswith("[") or lines[0] == "{":
         return False
     whole = sum(line.startswith("{") and line.endswith("}") for line in lines)

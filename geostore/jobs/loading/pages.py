@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.files.rows import Row, Shown, Source
+from geostore.jobs import naming
 from geostore.jobs.loading import original_values
 from geostore.jobs.loading.identity import RowIds
 from geostore.store.documents.merging import Incoming
 
 _PAGE_ROWS = 20_000  # the examples of a page are stored in order of cell, which pays in long runs
 _PAGE_CHARACTERS = 5_000_000
-_EXAMPLES_WORTH_HEALPY = 20_000  # PostgreSQL works out the cells of fewer before healpy is imported
+# With fewer, PostgreSQL has worked out their cells, and a worker their names, before the engine is imported.
+_EXAMPLES_WORTH_THE_ENGINE = 20_000
 
 
 class Page(NamedTuple):
@@ -32,9 +34,9 @@ def pages_of(source: Source, row_ids: RowIds) -> Iterator[Page]:
         columns = (rows, ids, cells) if usable is None else ([each[i] for i in usable] for each in (rows, ids, cells))
         incoming = None if usable == [] else _incoming(*columns)
         if incoming:
-            examples += len(incoming.lat) - incoming.lat.count(None)
-            if examples > _EXAMPLES_WORTH_HEALPY:
-                incoming = incoming._replace(cell=_healpix_cells(incoming))
+            examples += (own := len(incoming.lat) - incoming.lat.count(None))
+            if own and examples > _EXAMPLES_WORTH_THE_ENGINE:
+                incoming = _with_cells_and_names(incoming)
         yield Page(number, rows, ids, problems, incoming)
 
 
@@ -60,6 +62,7 @@ def _incoming(rows: Sequence[Row], ids: Sequence[str], cells: Sequence[tuple[byt
         attributes=attributes,
         originals=originals,
         cell=(),
+        names=(),
         has_own_id=list(map(bool, column["id"])),
     )
     return _as_output(incoming, rows) if any(column["shown"]) else incoming
@@ -83,9 +86,11 @@ def _as_output(incoming: Incoming, rows: Sequence[Row]) -> Incoming:
     )
 
 
-def _healpix_cells(incoming: Incoming) -> list[int]:
-    """The merge passes over the cell of a row that has no position."""
+def _with_cells_and_names(incoming: Incoming) -> Incoming:
+    """Naming a stored row would write it a second time. The merge passes over both for a row with no position."""
     from geostore.grids.healpix import finest_cells
 
-    lat, lon = (np.nan_to_num(np.array(degrees, float)) for degrees in (incoming.lat, incoming.lon))
-    return finest_cells(lat, lon).tolist()
+    lat, lon, radius_km = np.nan_to_num(np.array([incoming.lat, incoming.lon, incoming.uncertainty_km], float))
+    columns = ([name or "" for name in column] for column in naming.names_at(lat, lon, radius_km))
+    names = list(map("\t".join, zip(*columns, strict=True)))
+    return incoming._replace(cell=finest_cells(lat, lon).tolist(), names=names)

@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
-from psycopg import errors, pq
+from psycopg import pq
 
 from geostore.store.queue.queue import Terms
-from geostore.store.server.database import Connection, value
+from geostore.store.server.database import Connection, run_blocking, value
 
 LatLon = tuple[float, float]
 
@@ -38,6 +38,7 @@ class Incoming(NamedTuple):
     attributes: Sequence[bytes]
     originals: Sequence[bytes]
     cell: Sequence[int | None]
+    names: Sequence[str]
     has_own_id: Sequence[bool]
     is_pasted: Sequence[bool] = ()
     is_output: Sequence[bool] = ()
@@ -82,13 +83,7 @@ def encode(origin: Origin, terms: Terms, rows: Incoming) -> list[bytes | None]:
 
 
 def merge(connection: Connection, arguments: list[bytes | None]) -> Merged:
-    # libpq's blocking call sends the page and waits without the GIL. psycopg's own loop needs the GIL for every few
-    # kilobytes, and PostgreSQL would stand idle each time that it waited for the thread that reads the file.
-    result = connection.pgconn.exec_params(_QUERY, arguments, param_formats=_FORMATS)
-    if result.status != pq.ExecStatus.TUPLES_OK:
-        is_cut_off = connection.pgconn.status == pq.ConnStatus.BAD
-        raise errors.OperationalError(result.get_error_message()) if is_cut_off else errors.error_from_result(result)
-    report = orjson.loads(result.get_value(0, 0) or b"")
+    report = orjson.loads(run_blocking(connection, _QUERY, arguments, _FORMATS).get_value(0, 0) or b"")
     return Merged(**report | {"notices": [Notice(**notice) for notice in report["notices"]]})
 
 

@@ -22,6 +22,8 @@ _LOOSE_TYPES = {
     "id": "text",
 }
 
+_KEYS_AT_ONCE = 2500
+
 
 class LooseRow(NamedTuple):
     slot: int  # its place in the page
@@ -122,15 +124,16 @@ def link_loose_rows(connection: Connection, collection_id: int, source_id: int, 
 
 
 def pages(connection: Connection, source_id: int) -> Iterator[tuple[list[int], dict[int, LooseRow]]]:
-    """The keys of each page in order, with its loose rows by slot."""
+    """The keys in order, a few thousand at a time, with the loose rows among them by their place in that list."""
     numbers = connection.execute("SELECT page FROM geostore.source_pages WHERE source_id = %s ORDER BY 1", [source_id])
     where = "WHERE source_id = %s AND page = %s"
     for (page,) in numbers.fetchall():
         keys = value(connection, f"SELECT to_json(keys) FROM geostore.source_pages {where}", [source_id, page])
-        loose = connection.execute(
-            f"SELECT {', '.join(LooseRow._fields)} FROM geostore.loose_rows {where}", [source_id, page]
-        )
-        yield keys, {row.slot: row for row in map(LooseRow._make, loose)}
+        query = f"SELECT {', '.join(LooseRow._fields)} FROM geostore.loose_rows {where}"
+        loose = list(map(LooseRow._make, connection.execute(query, [source_id, page])))
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            end = start + _KEYS_AT_ONCE
+            yield keys[start:end], {row.slot - start: row for row in loose if start <= row.slot < end}
 
 
 def missing_keys(connection: Connection, collection_id: int, source_id: int) -> list[int]:

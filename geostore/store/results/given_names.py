@@ -20,11 +20,13 @@ def any_unnamed(connection: Connection) -> bool:
     return value(connection, f"SELECT key {_UNNAMED} ORDER BY key LIMIT 1") is not None
 
 
-def take(connection: Connection, limit: int) -> list[Unnamed]:
+def take(connection: Connection, before: int, limit: int) -> list[Unnamed]:
     """Locks them for this transaction, after any other that names rows. Rows that are being replaced are passed by."""
     connection.execute("SELECT pg_advisory_xact_lock(%s)", [_NAMING_LOCK])
-    query = f"SELECT key, lat, lon, radius_km {_UNNAMED} ORDER BY key DESC LIMIT %s FOR NO KEY UPDATE SKIP LOCKED"
-    return list(map(Unnamed._make, connection.execute(query, [limit], binary=True)))
+    query = f"""
+        SELECT key, lat, lon, radius_km {_UNNAMED} AND key < %s
+        ORDER BY key DESC LIMIT %s FOR NO KEY UPDATE SKIP LOCKED"""
+    return list(map(Unnamed._make, connection.execute(query, [before, limit], binary=True)))
 
 
 def write(connection: Connection, keys: list[int], names: Sequence[list[str | None]]) -> None:

@@ -7,8 +7,10 @@ from typing import Any
 
 import orjson
 import psycopg
+from psycopg import errors, pq
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.copy import FileWriter
+from psycopg.pq.abc import PGresult
 from psycopg.rows import dict_row
 from psycopg.types.json import JsonbDumper, set_json_dumps, set_json_loads
 from psycopg.types.string import BytesBinaryDumper
@@ -57,13 +59,13 @@ def connect(url: str) -> Connection:
 def explain(error: psycopg.Error) -> GeostoreError:
     """A database error as one line that says what to do."""
     cause = " ".join((error.diag.message_primary or str(error).partition("\n")[0]).split())
-    if isinstance(error, psycopg.errors.DiskFull) or "No space left" in cause:
+    if isinstance(error, errors.DiskFull) or "No space left" in cause:
         return GeostoreError("The database's disk is full. What was accepted is safe: free some space and try again.")
-    if isinstance(error, psycopg.errors.NoDataFound):
+    if isinstance(error, errors.NoDataFound):
         return NotFoundError(cause)
-    if isinstance(error, psycopg.errors.InvalidParameterValue):
+    if isinstance(error, errors.InvalidParameterValue):
         return InputError(cause)
-    if isinstance(error, psycopg.errors.DeadlockDetected) or error.diag.constraint_name == "documents_by_id":
+    if isinstance(error, errors.DeadlockDetected) or error.diag.constraint_name == "documents_by_id":
         return GeostoreError("Something else changed the same documents just then, and this was not stored: try again.")
     if is_outage(error):
         return GeostoreError(
@@ -81,6 +83,21 @@ def value(connection: Connection, query: str, parameters: Parameters = None) -> 
     """The first column of the first row, or None."""
     row = connection.execute(query, parameters).fetchone()
     return row[0] if row else None
+
+
+def run_blocking(
+    connection: Connection, query: bytes, arguments: Sequence[bytes | None], formats: Sequence[int] | None = None
+) -> PGresult:
+    """A query with parameters $1, $2..., and its binary result, for a thread that works beside a busy one.
+
+    libpq's blocking call sends and waits without the GIL. psycopg's own loop needs the GIL for every few kilobytes, and
+    PostgreSQL would stand idle each time that it waited for it.
+    """
+    result = connection.pgconn.exec_params(query, arguments, param_formats=formats, result_format=pq.Format.BINARY)
+    if result.status != pq.ExecStatus.TUPLES_OK:
+        is_cut_off = connection.pgconn.status == pq.ConnStatus.BAD
+        raise errors.OperationalError(result.get_error_message()) if is_cut_off else errors.error_from_result(result)
+    return result
 
 
 def records(connection: Connection, query: str, parameters: Parameters = None) -> list[dict[str, Any]]:
@@ -144,7 +161,7 @@ def indexed_transaction(connection: Connection) -> Iterator[None]:
 @contextmanager
 def snapshot(connection: Connection) -> Iterator[None]:
     """Every query inside sees the store as it was at the first. Inside another transaction, that one's rules hold."""
-    if connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE:
+    if connection.info.transaction_status != pq.TransactionStatus.IDLE:
         yield
         return
     with connection.transaction():
