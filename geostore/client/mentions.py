@@ -84,7 +84,7 @@ class MentionMethods(FileMethods):
                     "`geostore failures` lists them."
                 )
             if is_map(path):
-                return self._write_map(collection.name, path, _pages(keys(connection)), date_column, "mentions")
+                return self._write_map(collection.name, path, list(_pages(keys(connection))), date_column, "mentions")
             pages = (reading.of_documents(connection, page) for page in _pages(keys(connection)))
             batches: Iterator[Columns] = (list(zip(*rows, strict=True)) for rows in pages if rows)
             return write_table(path, Header([], reading.FIELDS, "lat", "lon", "mentions", label="text"), batches)

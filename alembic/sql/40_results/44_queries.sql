@@ -1,7 +1,9 @@
 -- Each query is planned afresh with its values in place. Only so can the planner choose between the spatial indexes
 -- and a collection's own text index.
 
-CREATE OR REPLACE FUNCTION geostore.filter_sql(collection text, max_radius_km float8, search text) RETURNS text
+CREATE OR REPLACE FUNCTION geostore.filter_sql(
+    collection text, max_radius_km float8, search text, is_among_few boolean DEFAULT false
+) RETURNS text
 LANGUAGE plpgsql STABLE SET extra_float_digits = 1 SET enable_seqscan = off SET enable_indexscan = off
 SET max_parallel_workers_per_gather = 0 SET jit = off AS $$
 DECLARE
@@ -18,7 +20,7 @@ BEGIN
     END IF;
     IF btrim(search) <> '' THEN
         PERFORM geostore.require(length(search) <= 1000, 'The search is too long: use at most 1,000 characters.');
-        IF NOT geostore.has_text_index(collection) THEN
+        IF is_among_few OR NOT geostore.has_text_index(collection) THEN
             RETURN condition || ' AND ' || geostore.scanning_search_sql(search);
         END IF;
         -- The planner cannot tell a rare word from a common one, so it is handed the matches if they are few.
@@ -44,7 +46,9 @@ CREATE OR REPLACE FUNCTION geostore.find_keys(
 ) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
-    condition text := geostore.filter_sql(collection, max_radius_km, search);
+    filters text := geostore.filter_sql(collection, max_radius_km, NULL);
+    condition text := '';
+    is_among_few boolean := false;
     keys bigint[];
 BEGIN
     PERFORM geostore.require(coalesce(max_rows, 0) >= 0, 'max_rows is negative: give a count, or NULL for all.');
@@ -68,8 +72,18 @@ BEGIN
                 geostore.require(distance_km BETWEEN 0 AND 1e9, 'distance_km is missing or negative: give a distance.');
         condition := condition || ' AND ST_DWithin(l.geom::geography, $2, $3)';
     END IF;
-    EXECUTE format('SELECT ARRAY(SELECT l.key FROM geostore.locations l WHERE %s AND ($4 IS NULL OR l.key > $4)'
-                   ' ORDER BY l.key LIMIT $5)', condition)
+    IF btrim(search) <> '' THEN
+        IF condition <> '' THEN  -- Reading a few texts is quicker than listing all the matches of a common word.
+            EXECUTE format(
+                'SELECT count(*) < 2000 AND coalesce(sum((SELECT octet_length(text) FROM geostore.documents d'
+                ' WHERE d.key = near.key)), 0) < 300000'
+                ' FROM (SELECT l.key FROM geostore.locations l WHERE %s%s LIMIT 2000) near', filters, condition)
+            INTO is_among_few USING area, ST_MakePoint(lon, lat)::geography, distance_km * 1000;
+        END IF;
+        filters := geostore.filter_sql(collection, max_radius_km, search, is_among_few);
+    END IF;
+    EXECUTE format('SELECT ARRAY(SELECT l.key FROM geostore.locations l WHERE %s%s AND ($4 IS NULL OR l.key > $4)'
+                   ' ORDER BY l.key LIMIT $5)', filters, condition)
     INTO keys USING area, ST_MakePoint(lon, lat)::geography, distance_km * 1000, after_key, max_rows;
     RETURN keys;
 END $$;

@@ -259,7 +259,7 @@ class FileMethods:
         self,
         collection: str,
         path: Any,
-        keys: list[list[int]],
+        keys: Sequence[list[int]],
         date_column: str | None,
         first_layer: str = "documents",
     ) -> int:
