@@ -1,19 +1,45 @@
 -- Rows whose ids a spreadsheet has rewritten in, and the same rows with their stored ids out. Without this, a file that
 -- was only opened and saved would add each of its documents a second time.
 
+CREATE OR REPLACE FUNCTION geostore.id_spellings(
+    origin geostore.origin, OUT has_padded_ids boolean, OUT has_signed_ids boolean, OUT has_decimal_ids boolean,
+    OUT saved_number text, OUT saved_date text
+) LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+DECLARE
+    day constant text := '(?:0?[1-9]|[12][0-9]|3[01])';
+    year constant text := '(?:19|20)?[0-9]{2}';
+BEGIN
+    -- Most collections have no id that could become a plain number, and their rows are spared the look-ups.
+    has_padded_ids := EXISTS (
+        SELECT FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '00' AND id < '0:');
+    has_signed_ids := EXISTS (
+        SELECT FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '+0' AND id < '+:');
+    has_decimal_ids := EXISTS (
+        SELECT FROM (SELECT id FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '0'
+                     ORDER BY id LIMIT 100) first_ids WHERE id ~ '^[0-9]+\.0+$');
+    saved_number := '^(?:-?[0-9]+\.[0-9]+|[0-9]{15}0+'
+        || CASE WHEN has_padded_ids OR has_signed_ids OR has_decimal_ids THEN '|0|[1-9][0-9]*)$' ELSE ')$' END;
+    saved_date := format(
+        '^(?:%1$s[-/.]%1$s[-/.]%2$s|%2$s[-/]%1$s[-/]%1$s|%1$s[-. ]+%3$s(?:[- ]%2$s)?|%3$s[- ](?:%1$s|%2$s))$',
+        day, year, '[A-Z][a-z]{2}');
+END $$;
+COMMENT ON FUNCTION geostore.id_spellings IS
+    'Internal. How a collection writes its ids, and the patterns of those that a spreadsheet may have made of them.';
+
+CREATE OR REPLACE FUNCTION geostore.may_be_rewritten(origin geostore.origin, ids text[]) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    spelling constant record := geostore.id_spellings(origin);
+    saved constant text := spelling.saved_number || '|' || spelling.saved_date;
+BEGIN
+    RETURN origin.last_old_key > 0 AND EXISTS (SELECT FROM unnest(ids) id WHERE id COLLATE "C" ~ saved);
+END $$;
+COMMENT ON FUNCTION geostore.may_be_rewritten IS 'Internal. Whether geostore.restore_ids, which reads texts, is needed.';
+
 CREATE OR REPLACE FUNCTION geostore.rewritten_numbers(origin geostore.origin, incoming geostore.incoming_row[])
 RETURNS TABLE (place bigint, stored_id text) LANGUAGE plpgsql AS $$
 DECLARE
-    -- Most collections have no id that could become a plain number, and their rows are spared the look-ups.
-    has_padded_ids constant boolean := EXISTS (
-        SELECT FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '00' AND id < '0:');
-    has_signed_ids constant boolean := EXISTS (
-        SELECT FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '+0' AND id < '+:');
-    has_decimal_ids constant boolean := EXISTS (
-        SELECT FROM (SELECT id FROM geostore.documents WHERE collection_id = origin.collection_id AND id >= '0'
-                     ORDER BY id LIMIT 100) first_ids WHERE id ~ '^[0-9]+\.0+$');
-    rewritten constant text := '^(-?[0-9]+\.[0-9]+|[0-9]{15}0+'
-        || CASE WHEN has_padded_ids OR has_signed_ids OR has_decimal_ids THEN '|0|[1-9][0-9]*)$' ELSE ')$' END;
+    spelling constant record := geostore.id_spellings(origin);
 BEGIN
     RETURN QUERY
     SELECT r.ordinality, min(d.id) COLLATE "default" FROM unnest(incoming) WITH ORDINALITY r,
@@ -24,10 +50,10 @@ BEGIN
     regexp_replace(r.id, '\.0+$', '') whole,
     LATERAL (
         SELECT padded, padded FROM generate_series(length(whole) + 1, 20) width, lpad(whole, width, '0') padded
-        WHERE has_padded_ids
+        WHERE spelling.has_padded_ids
         UNION ALL SELECT whole, whole WHERE whole <> r.id
-        UNION ALL SELECT '+' || whole, '+' || whole WHERE has_signed_ids
-        UNION ALL SELECT r.id || '.0', r.id || '.000' WHERE has_decimal_ids
+        UNION ALL SELECT '+' || whole, '+' || whole WHERE spelling.has_signed_ids
+        UNION ALL SELECT r.id || '.0', r.id || '.000' WHERE spelling.has_decimal_ids
         UNION ALL SELECT r.id || '0', r.id || '00' WHERE r.id LIKE '%.%'
         UNION ALL SELECT r.id, rpad(left(r.id, 15), length(r.id), '9') WHERE length(r.id) > 15
     ) spellings (first, last),
@@ -35,7 +61,7 @@ BEGIN
         SELECT * FROM geostore.documents WHERE collection_id = origin.collection_id AND id BETWEEN first AND last
           AND key <= origin.last_old_key AND exact.is_same IS NOT TRUE OFFSET 0
     ) d
-    WHERE r.has_own_id AND r.id ~ rewritten
+    WHERE r.has_own_id AND r.id ~ spelling.saved_number
       AND d.id NOT IN (SELECT id FROM unnest(incoming)) AND (d.source_id = ANY (origin.unrelated)) IS NOT TRUE
       AND CASE WHEN (d.title, d.text) = (r.title, r.text) THEN true
                WHEN NOT is_known AND (d.source_id = origin.source_id OR r.is_output) THEN geostore.is_small_edit(
@@ -60,11 +86,7 @@ COMMENT ON FUNCTION geostore.date_parts IS 'Internal. The numbers in a date, wit
 CREATE OR REPLACE FUNCTION geostore.rewritten_dates(origin geostore.origin, incoming geostore.incoming_row[])
 RETURNS TABLE (place bigint, stored_id text) LANGUAGE plpgsql SET enable_nestloop = off AS $$
 DECLARE
-    day constant text := '(?:0?[1-9]|[12][0-9]|3[01])';
-    year constant text := '(?:19|20)?[0-9]{2}';
-    saved constant text := format(
-        '^(?:%1$s[-/.]%1$s[-/.]%2$s|%2$s[-/]%1$s[-/]%1$s|%1$s[-. ]+%3$s(?:[- ]%2$s)?|%3$s[- ](?:%1$s|%2$s))$',
-        day, year, '[A-Z][a-z]{2}');
+    saved constant text := (geostore.id_spellings(origin)).saved_date;
     -- Texts have no index, so this reads the collection. It takes an unknown id like a date, and there are few dates.
     places constant bigint[] := ARRAY(
         SELECT ordinality FROM unnest(incoming) WITH ORDINALITY r

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import cache
 from hashlib import sha256
 from html import escape
 from pathlib import Path
@@ -38,7 +39,7 @@ def map_page(title: str, contents: Contents, date_column: str | None, first_laye
         "date_column": date_column,
         "first_layer": first_layer,
         "box": list(box),
-        "world": backdrop.as_geojson(backdrop.COUNTRIES, WORLD, _WORLD_TOLERANCE_DEGREES),
+        "world": _world(),
         "detail": _detail(box),
         "labels": labels.as_geojson(labels.around_points(lat, lon)),
     }
@@ -53,6 +54,11 @@ def map_page(title: str, contents: Contents, date_column: str | None, first_laye
         library=library,
         script=script,
     )
+
+
+@cache
+def _world() -> orjson.Fragment:
+    return orjson.Fragment(orjson.dumps(backdrop.as_geojson(backdrop.COUNTRIES, WORLD, _WORLD_TOLERANCE_DEGREES)))
 
 
 def _detail(box: Box) -> dict[str, Any]:

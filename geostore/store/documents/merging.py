@@ -66,11 +66,12 @@ _TYPES = dict.fromkeys(Incoming._fields, "text") | {"cell": "int8"}
 _TYPES |= dict.fromkeys(("lat", "lon", "uncertainty_km"), "float8") | dict.fromkeys(("own", "shown", "moved"), "point")
 _TYPES |= dict.fromkeys(("has_own_id", "is_pasted", "is_output"), "bool")
 _COLUMNS = ", ".join(f"unnest(${number}::{kind}[])" for number, kind in enumerate(_TYPES.values(), 3))
-_ROWS = f"ARRAY(SELECT ROW({_COLUMNS})::geostore.incoming_row)"
 _QUERY = f"""
-    SELECT to_json(geostore.merge_documents(origin, CASE origin.last_old_key WHEN 0 THEN {_ROWS}
-                                                    ELSE geostore.restore_ids(origin, {_ROWS}) END, terms))
-    FROM json_populate_record(NULL::geostore.origin, $1) origin,
+    SELECT to_json(geostore.merge_documents(
+        origin, CASE WHEN geostore.may_be_rewritten(origin, $3) THEN geostore.restore_ids(origin, page) ELSE page END,
+        terms))
+    FROM (SELECT ARRAY(SELECT ROW({_COLUMNS})::geostore.incoming_row) OFFSET 0) incoming (page),
+         json_populate_record(NULL::geostore.origin, $1) origin,
          json_populate_record(NULL::geostore.queue_terms, $2) terms""".encode()
 _FORMATS = [pq.Format.TEXT] * 2 + [pq.Format.BINARY if kind == "text" else pq.Format.TEXT for kind in _TYPES.values()]
 _TEXT_OID = 25
