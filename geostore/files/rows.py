@@ -19,6 +19,7 @@ class Shown(NamedTuple):
     own: tuple[float, float] | None = None  # the position that the row had in its own cells
     pasted: tuple[float, float] | None = None  # the prediction, where someone copied it into those cells
     doubt: str | None = None  # an edit that is not taken as a move, in words
+    was_rejected: bool = False
 
 
 class Row(NamedTuple):

@@ -78,7 +78,7 @@ def not_as_asked(connection: Connection, loads: Sequence[Load], terms: queue.Ter
 def of_collection(connection: Connection, collection: Collection, wanted: results.Filter) -> tuple[list[str], Batches]:
     """Each document once: those of each source in its order, then the rest.
 
-    With no filter, rejected rows too, unless a document has their id or an earlier source had the same row.
+    With no filter, rejected rows too, each once. One that was mended in an output gives its place to that document.
     """
     source_ids = list(sources.identities(connection, collection.id))
     columns = _all_columns(connection, source_ids)
@@ -90,7 +90,10 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
         first_source_of: dict[int, int] = {}  # by the hash of a rejected row
         for source_id in source_ids:
             own_columns = sources.columns(connection, source_id)
+            mended = sources.mended(connection, collection.id, source_id)
             for keys, loose in sources.pages(connection, source_id):
+                for slot in [slot for slot, row in loose.items() if row.id in mended]:
+                    keys[slot] = mended.pop(loose.pop(slot).id or "", 0)
                 stored = read_with_names(connection, remaining.take(keys))
                 rows = {slot: _row(columns, stored[key]) for slot, key in enumerate(keys) if key in stored}
                 for slot, row in loose.items() if wanted == results.Filter() else ():

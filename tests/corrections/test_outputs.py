@@ -206,3 +206,43 @@ def test_files_and_sql_agree_on_what_a_copy_is(store):
     found = [same for (same,) in store.connection.execute(query, list(map(list, zip(*cases, strict=True))))]
     assert found == [is_copy((1, read), (1, written), decimals) for read, written, decimals in cases]
     assert 200 < sum(found) < 1800
+
+
+WITH_REJECTED = ["001,Fog in Lyon,45.7,4.8", "002,,41.1,-8.6", "003,Rain in Oslo,95,10", "004,Snow in Bern,46.9,7.4"]
+
+
+@pytest.fixture
+def exported(store, name, read_csv, tmp_path):
+    def rows():
+        store.export(name, tmp_path / "all.csv")
+        return [(row["id"].zfill(3), row["geo_source"]) for row in read_csv((tmp_path / "all.csv").read_text())]
+
+    return rows
+
+
+@pytest.mark.parametrize("zeros", ["00", ""])
+@pytest.mark.parametrize(("lat", "source"), [("95", "rejected"), ("59.9", "given")])
+def test_rejected_rows_that_come_back_in_an_output_are_exported_once(
+    store, name, write_csv, exported, tmp_path, zeros, lat, source
+):
+    store.add(own := write_csv("a.csv", "id,text,lat,lon", *WITH_REJECTED), collection=name)
+    store.export(name, out := tmp_path / "out.csv")
+    out.write_text(out.read_text().replace("\n00", f"\n{zeros}").replace("Oslo,95", f"Oslo,{lat}"))
+    for path in (out, own):
+        store.add(path, collection=name)
+        assert exported() == [("001", "given"), ("002", "rejected"), ("003", source), ("004", "given")]
+
+
+def test_mending_the_first_file_clears_rejected_rows_that_an_output_repeats(store, name, write_csv, exported, tmp_path):
+    store.add(write_csv("a.csv", "id,text,lat,lon", *WITH_REJECTED), collection=name)
+    store.export(name, out := tmp_path / "out.csv")
+    store.add(out, collection=name)
+    mended = [row.replace(",95,", ",59.9,") for row in WITH_REJECTED if not row.startswith("002")]
+    store.add(write_csv("a.csv", "id,text,lat,lon", *mended), collection=name)
+    assert exported() == [("001", "given"), ("003", "given"), ("004", "given")]
+
+
+def test_an_unrelated_file_with_the_same_id_hides_no_rejected_row(store, name, write_csv, exported):
+    store.add(write_csv("a.csv", "id,text,lat,lon", *WITH_REJECTED), collection=name)
+    store.add(write_csv("b.csv", "id,text,lat,lon", "003,Hail in Rome,41.9,12.5"), collection=name)
+    assert exported()[2:] == [("003", "rejected"), ("004", "given"), ("003", "given")]

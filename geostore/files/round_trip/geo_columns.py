@@ -89,7 +89,7 @@ class ReturnedAnswers:
             if edit.is_move:
                 moved.add(index)
             is_own = source not in _WITHOUT_OWN_POSITION
-            shown.append(Shown(row.written, row.own if is_own else None, edit.pasted, edit.doubt))
+            shown.append(Shown(row.written, row.own if is_own else None, edit.pasted, edit.doubt, source == "rejected"))
         return moved, shown
 
     def _cells(self, name: str, rows: Rows) -> list[Any]:

@@ -100,7 +100,7 @@ class Loader:
         return merged
 
     def _store_loose_rows(self, page: Page, merged: Merged) -> None:
-        loose = []
+        loose, is_a_copy = [], "shared" in merged.outcomes
         for slot, (row, id, key, outcome) in enumerate(
             zip(page.rows, page.ids, merged.keys, merged.outcomes, strict=True)
         ):
@@ -111,7 +111,9 @@ class Loader:
             if outcome == "shared" or slot in page.problems:
                 own_id = None if outcome == "shared" else id[:500]
                 cells = orjson.dumps(row.values)
-                loose.append(sources.LooseRow(slot, key or None, row.line, cells, page.problems.get(slot), own_id))
+                is_echo = is_a_copy and row.shown and row.shown.was_rejected
+                link = key or (sources.ECHO if is_echo else None)
+                loose.append(sources.LooseRow(slot, link, row.line, cells, page.problems.get(slot), own_id))
         sources.add_loose_rows(self._connection, self._origin.source_id, page.number, loose)
         if page.rows[0].shown:
             sources.link_loose_rows(self._connection, self._origin.collection_id, self._origin.source_id, page.number)

@@ -22,6 +22,7 @@ _LOOSE_TYPES = {
     "id": "text",
 }
 
+ECHO = 0  # the key of a row that came back in an output as rejected as it left, and is still its first file's
 _KEYS_AT_ONCE = 2500
 
 
@@ -121,6 +122,24 @@ def link_loose_rows(connection: Connection, collection_id: int, source_id: int, 
             ORDER BY twin LIMIT 1)
         WHERE source_id = %s AND page = %s AND key IS NULL"""
     connection.execute(query, [collection_id, source_id, page])
+
+
+def mended(connection: Connection, collection_id: int, source_id: int) -> dict[str, int]:
+    """By id, the documents that the source's rejected rows have become in an edited copy of it, such as an output.
+
+    A copy is a source that shares documents with another. A spreadsheet may have dropped an id's leading zeros.
+    """
+    query = """
+        SELECT r.id, d.key FROM geostore.loose_rows r, LATERAL (
+            SELECT key, source_id FROM geostore.documents
+            WHERE collection_id = %(collection)s AND id IN (r.id, ltrim(r.id, '0')) AND source_id <> %(source)s OFFSET 0
+        ) d
+        WHERE r.source_id = %(source)s AND r.id IS NOT NULL AND r.key IS NULL
+          AND d.source_id = ANY (ARRAY(
+              SELECT id FROM geostore.sources s WHERE collection_id = %(collection)s
+              AND (SELECT true FROM geostore.loose_rows WHERE source_id = s.id AND problem IS NULL LIMIT 1)))
+          AND d.key NOT IN (SELECT unnest(keys) FROM geostore.source_pages WHERE source_id = %(source)s)"""
+    return dict(connection.execute(query, {"collection": collection_id, "source": source_id}).fetchall())
 
 
 def pages(connection: Connection, source_id: int) -> Iterator[tuple[list[int], dict[int, LooseRow]]]:
