@@ -1,7 +1,10 @@
 """What commands write for people. Data goes to standard output, and everything else to standard error."""
 
+import signal
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -11,6 +14,19 @@ from geostore.terminal import printable, printable_json
 
 def say(message: str) -> None:
     click.echo(printable(message), err=True)
+
+
+@contextmanager
+def tidy_if_terminated() -> Iterator[None]:
+    """A scheduler's SIGTERM acts as Ctrl-C, so that a half-written output is removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from geostore.cli import _options, _summaries
-from geostore.cli._terminal import say
+from geostore.cli._terminal import say, tidy_if_terminated
 
 
 @click.command()
@@ -21,6 +21,7 @@ from geostore.cli._terminal import say
 @click.option("--until", metavar="DATE", help="Only rows up to the end of this year, month or day.")
 @click.option("--date-column", metavar="COLUMN", help="The column for --since and --until, if there are several.")
 @click.option("--no-wait", is_flag=True, help="Write queued rows as unlocated, and do not wait for them.")
+@tidy_if_terminated()
 def command(
     collection: str | None, output: str | None, mentions: str | None, no_wait: bool, darwin_core: bool, **filters: Any
 ) -> None:

@@ -4,7 +4,7 @@ import click
 
 from geostore.cli import _options, _summaries
 from geostore.cli._file_options import read_options
-from geostore.cli._terminal import counted, say
+from geostore.cli._terminal import counted, say, tidy_if_terminated
 
 
 @click.command()
@@ -59,11 +59,12 @@ def command(
         done = client.geocode(*files, train=train, mentions=bool(mentions), **options)
         if done.trained:
             say(_summaries.trained(done.trained))
-        if mentions:
-            say(_summaries.mentions_written(client.write_mentions(done, mentions), mentions))
-        if no_wait:
-            outcome = "The rows are queued: `geostore export` writes them."
-        else:
-            outcome = _summaries.written(client.write(done, output, turn, darwin_core), output)
+        with tidy_if_terminated():
+            if mentions:
+                say(_summaries.mentions_written(client.write_mentions(done, mentions), mentions))
+            if no_wait:
+                outcome = "The rows are queued: `geostore export` writes them."
+            else:
+                outcome = _summaries.written(client.write(done, output, turn, darwin_core), output)
     say(f"{outcome} Collection {done.collection!r} has {counted(done.examples, 'example')}.")
     return _summaries.exit_if_rejected(done.loads + done.training_loads)

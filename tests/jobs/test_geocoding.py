@@ -1,6 +1,8 @@
 """The commands, end to end through the embedded workers."""
 
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -108,6 +110,15 @@ def test_two_commands_at_once_keep_their_own_options(run_geostore, read_csv, wri
     with ThreadPoolExecutor() as pool:
         confined, plain, strict = pool.map(sides, [["--within", "FR"], [], ["--max-radius", "0.001"]])
     assert ("west" in confined, plain, strict) == (False, {"west"}, {""})
+
+
+def test_a_terminated_export_leaves_nothing_behind(client, name, tmp_path):
+    client.add(villages.notes(20_000, 50, "note", placed=True), collection=name)
+    export = subprocess.Popen([sys.executable, "-m", "geostore", "export", "-c", name, "-o", tmp_path / "out.xlsx"])
+    client.session.wait_until(lambda _: any(tmp_path.iterdir()) or export.poll() is not None)
+    export.terminate()
+    assert export.wait(30) == 1 and not any(tmp_path.iterdir())
+    client.remove_collection(name)
 
 
 def test_a_turn_keeps_no_dead_rows_from_being_cleared(client, name):

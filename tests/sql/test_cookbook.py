@@ -14,7 +14,9 @@ from geostore.store.server.database import value
 PAGE = Path(__file__).parents[2] / "docs" / "sql.md"
 IS_IDLE = """
     SELECT NOT EXISTS (SELECT FROM geostore.queue WHERE collection IN ('news', 'reports'))
-       AND NOT EXISTS (SELECT FROM geostore.watches WHERE scanning OR waiting_changes > 0)"""
+       AND NOT EXISTS (SELECT FROM geostore.watches WHERE scanning OR waiting_changes > 0)
+       AND NOT EXISTS (SELECT FROM geostore.results WHERE collection = 'news'
+                       AND updated_at >= date_trunc('second', geostore.complete_until()))"""
 
 
 @pytest.fixture

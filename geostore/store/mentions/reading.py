@@ -36,7 +36,8 @@ def located_by_document(connection: Connection, keys: Sequence[int]) -> dict[int
     """What a map shows of the mentions that have a point."""
     query = """
         SELECT result_key, lat, lon, name, kind, region, country FROM unnest(%s::bigint[]) wanted (key),
-        LATERAL (SELECT * FROM geostore.mentions WHERE result_key = wanted.key OFFSET 0) m WHERE lat IS NOT NULL"""
+        LATERAL (SELECT * FROM geostore.mentions WHERE result_key = wanted.key OFFSET 0) m WHERE lat IS NOT NULL
+        ORDER BY m.key"""
     found: dict[int, list[dict[str, Any]]] = {}
     for mention in records(connection, query, [key_array(keys)]):
         found.setdefault(mention["result_key"], []).append(mention)
