@@ -30,6 +30,7 @@ from benchmarks import villages
 from benchmarks.scratch_store import scratch_store
 from benchmarks.tables import print_table
 from geostore import Client, embedded
+from geostore.jobs import naming
 from geostore.store.server import schema
 from workers.app import create_app
 
@@ -151,6 +152,7 @@ def write_files(folder: Path, documents: int, examples: int) -> tuple[Path, Path
 def results_of(client: Client, name: str) -> list[tuple]:
     client.session.close()
     client.session.wait_until(lambda connection: True)
+    naming.catch_up(client.connection)  # the workers name given rows a moment after they have finished the queue
     query = (
         "SELECT id, source, lat, lon, radius_km, place, note FROM geostore.results WHERE collection = %s ORDER BY id"
     )

@@ -7,13 +7,18 @@ import argparse
 from pathlib import Path
 
 from benchmarks import villages
-from benchmarks.commands import run_command
+from benchmarks.commands import Run, run_command
 from benchmarks.corpora import corpus_path, read_rows
 from benchmarks.scratch_store import scratch_store
 from benchmarks.service import measure_peers, write_queries
 from benchmarks.tables import print_table
 
 EVALUATED = 20_000
+
+
+def middle_run(*arguments: object) -> Run:
+    """The median of three, for a command that changes nothing."""
+    return sorted(run_command(*arguments) for _ in range(3))[1]
 
 
 def main() -> None:
@@ -33,8 +38,8 @@ def main() -> None:
         client.connection.execute("CHECKPOINT")
         runs = [
             ("geocode", count, run_command("geocode", queries, "-c", "c", "-o", folder / "geocoded.csv")),
-            ("export", count + load.added, run_command("export", "-c", "c", "-o", folder / "exported.csv")),
-            ("evaluate", EVALUATED, run_command("evaluate", "--train", examples)),
+            ("export", count + load.added, middle_run("export", "-c", "c", "-o", folder / "exported.csv")),
+            ("evaluate", EVALUATED, middle_run("evaluate", "--train", examples)),
         ]
     rows = []
     for command, size, run in runs:

@@ -18,7 +18,7 @@ from geostore.store.documents.merging import Merged, Origin
 from geostore.store.queue import queue
 from geostore.store.server.database import Connection
 
-_PAGES_AHEAD = 2
+_PAGES_AHEAD = 1
 _NOTHING_MERGED = Merged([], [], [], [], [])
 
 
@@ -75,7 +75,7 @@ class Loader:
         load.removed = documents.drop(self._connection, self._missing)
 
     def _merged(self, database: ThreadPoolExecutor, pages: Iterator[Page]) -> Iterator[tuple[Page, Merged]]:
-        """A second thread hands the pages to PostgreSQL, while this one reads the next few."""
+        """A second thread hands the pages to PostgreSQL, while this one reads the next."""
         sent: deque[tuple[Page, Future[Merged]]] = deque()
         for page in pages:
             arguments = page.incoming and merging.encode(self._origin, self._terms, page.incoming)
