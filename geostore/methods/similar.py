@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from geostore.compiling import kernel, part
-from geostore.kernels import first_at_least, offer, prefetch, threshold_for_best
-from geostore.text.vectors import Rows
+from geostore.kernels import first_at_least, offer, threshold_for_best
+from geostore.text.vectors import Rows, expect_rows
 
 _POSTINGS_BUDGET = 1200  # read for one text; its commonest terms are skipped to stay within it
 
@@ -31,17 +31,6 @@ def _longest_affordable(lengths: np.ndarray, size: int) -> int:
     return longest
 
 
-@part
-def _look_ahead(postings: Rows, vectors: Rows, text: int) -> None:
-    texts = len(vectors.starts) - 1
-    for j in range(vectors.starts[min(text + 2, texts)], vectors.starts[min(text + 3, texts)]):
-        prefetch(postings.starts, vectors.columns[j])
-    for j in range(vectors.starts[text + 1], vectors.starts[min(text + 2, texts)]):
-        first, end = postings.starts[vectors.columns[j]], postings.starts[vectors.columns[j] + 1]
-        for at in range(first, min(end + 15, first + 64), 16):
-            prefetch(postings.columns, at), prefetch(postings.values, at)
-
-
 @kernel
 def most_similar(
     postings: Rows, vectors: Rows, bounds: np.ndarray, example_weights: np.ndarray, within: tuple, keep: int
@@ -57,7 +46,7 @@ def most_similar(
     scores = np.empty(len(example_weights), np.float32)
     firsts, lengths = np.empty(len(vectors.columns), np.int64), np.empty(len(vectors.columns), np.int64)
     for text in range(texts):
-        _look_ahead(postings, vectors, text)
+        expect_rows(postings, vectors, text, 64)
         own, size = vectors.starts[text], vectors.starts[text + 1] - vectors.starts[text]
         for i in range(size):
             first, end = postings.starts[vectors.columns[own + i]], postings.starts[vectors.columns[own + i] + 1]

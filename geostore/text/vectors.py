@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geostore.compiling import kernel
+from geostore.compiling import kernel, part
 from geostore.kernels import prefetch, threshold_for_best
 
 COUNT_UNIT = 16  # counts are kept as 16-bit multiples of a sixteenth
@@ -34,6 +34,18 @@ def damping_table(logarithmic: bool) -> np.ndarray:
     """What each possible count is worth before its term's weight."""
     counts = np.arange(65536, dtype=np.float32) / COUNT_UNIT
     return np.log2(1 + counts) if logarithmic else counts
+
+
+@part
+def expect_rows(by_term: Rows, vectors: Rows, text: int, most: int) -> None:
+    """Start loading the first `most` entries of the next text's terms, and where those of the text after it are."""
+    texts = len(vectors.starts) - 1
+    for j in range(vectors.starts[min(text + 2, texts)], vectors.starts[min(text + 3, texts)]):
+        prefetch(by_term.starts, vectors.columns[j])
+    for j in range(vectors.starts[text + 1], vectors.starts[min(text + 2, texts)]):
+        first, end = by_term.starts[vectors.columns[j]], by_term.starts[vectors.columns[j] + 1]
+        for at in range(first, min(end + 15, first + most), 16):
+            prefetch(by_term.columns, at), prefetch(by_term.values, at)
 
 
 @kernel

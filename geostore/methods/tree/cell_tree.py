@@ -7,10 +7,10 @@ import numpy as np
 
 from geostore.arrays import unpack
 from geostore.compiling import kernel, part
-from geostore.kernels import first_at_least, offer, prefetch
+from geostore.kernels import first_at_least, offer
 from geostore.methods.training.workspace import Node
 from geostore.methods.tree.nodes import cell_starts
-from geostore.text.vectors import Rows, transpose
+from geostore.text.vectors import Rows, expect_rows, transpose
 
 _NARROWEST_SHARE = 0.03  # the beam drops a cell this much less likely than its best
 _SHORT_ROW = 160  # weights of a term
@@ -109,18 +109,6 @@ def _score_children(tree: Tree, terms: _Terms, searched: int, low: int, high: in
 
 
 @part
-def _look_ahead(tree: Tree, vectors: Rows, text: int) -> None:
-    """Start loading the weights of the next text's terms, and where those of the text after it are."""
-    texts = len(vectors.starts) - 1
-    for j in range(vectors.starts[min(text + 2, texts)], vectors.starts[min(text + 3, texts)]):
-        prefetch(tree.term_starts, vectors.columns[j])
-    for j in range(vectors.starts[text + 1], vectors.starts[min(text + 2, texts)]):
-        first, end = tree.term_starts[vectors.columns[j]], tree.term_starts[vectors.columns[j] + 1]
-        for at in range(first, min(end + 15, first + _SHORT_ROW), 16):
-            prefetch(tree.term_cells, at), prefetch(tree.term_weights, at)
-
-
-@part
 def _softmax(scores: np.ndarray, size: int) -> None:
     best, total = scores[0], np.float32(0)
     for i in range(size):
@@ -142,7 +130,7 @@ def descend(tree: Tree, vectors: Rows, beam: int, keep: int) -> Leaves:
     most = len(vectors.columns)
     terms = _Terms(np.zeros(len(tree.bias), np.float32), np.empty((most, 2), np.int64), np.empty(most, np.float32))
     for text in range(texts):
-        _look_ahead(tree, vectors, text)
+        expect_rows(Rows(tree.term_starts, tree.term_cells, tree.term_weights), vectors, text, _SHORT_ROW)
         searched = _add_short_rows(tree, vectors, text, terms)
         now, count = 0, int(vectors.starts[text + 1] > vectors.starts[text])
         cells[0, 0], probabilities[0, 0] = 0, 1
