@@ -1,6 +1,6 @@
 """Training as steps: read the examples, then fit nodes and examine folds, then assemble.
 
-`Geocoder.fit` runs the steps in a loop, and the workers run the same steps as tasks.
+`Geocoder.fit` runs the steps in memory, and the workers run the same steps as tasks.
 """
 
 from functools import partial
