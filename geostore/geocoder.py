@@ -15,13 +15,11 @@ from geostore.errors import InputError
 from geostore.gazetteer.confinement import check_within
 from geostore.grids.sphere import errors_km, lat_lon
 from geostore.mentions.listing import Mentions
-from geostore.methods.model import Answers, starter_model
+from geostore.methods.model import BATCH_TEXTS, Answers, starter_model
 from geostore.methods.settings import choose_settings
 from geostore.methods.training.in_memory import train_model
 from geostore.methods.training.steps import summary
 from geostore.methods.training.workspace import Examples
-
-_TEXTS_A_THREAD = 768
 
 _libraries = cache(ThreadpoolController)  # the matrices are small, so BLAS threads would only get in the way
 _starter = cache(starter_model)
@@ -72,7 +70,7 @@ class Geocoder(BaseEstimator):
         """Latitude and longitude of each text, or NaN where it gives no evidence."""
         check_is_fitted(self)
         texts, threads = _as_texts(texts), effective_n_jobs(self.n_jobs)
-        size = min(len(texts) // threads + 1, _TEXTS_A_THREAD)
+        size = min(len(texts) // threads + 1, BATCH_TEXTS)
         shares = [texts[start : start + size] for start in range(0, len(texts) or 1, size)]
         with _libraries().limit(limits=1), ThreadPoolExecutor(threads) as pool:
             guesses = list((pool.map if threads > 1 else map)(self.model_.guess, shares))

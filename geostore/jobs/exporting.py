@@ -23,7 +23,6 @@ from geostore.store.server.database import Connection
 
 Batches = Iterator[list[OutputRow]]
 
-_BATCH_ROWS = 2500
 _result_of = attrgetter(*(name for name in OutputRow._fields if name != "values"))
 
 
@@ -103,8 +102,8 @@ def of_collection(connection: Connection, collection: Collection, wanted: result
                         rows[slot] = rejected
                 yield [rows[slot] for slot in sorted(rows)]
         rest = remaining.rest()
-        for start in range(0, len(rest), _BATCH_ROWS):
-            stored = read_with_names(connection, rest[start : start + _BATCH_ROWS].tolist())
+        for start in range(0, len(rest), sources.KEYS_AT_ONCE):
+            stored = read_with_names(connection, rest[start : start + sources.KEYS_AT_ONCE].tolist())
             yield [_row(columns, stored[key]) for key in sorted(stored)]
 
     return columns, batches()

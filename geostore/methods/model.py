@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 CALIBRATION = "calibration"
 
-_BATCH_TEXTS, _BATCH_CHARACTERS = 768, 800_000  # larger batches are no faster
+BATCH_TEXTS, _BATCH_CHARACTERS = 768, 800_000  # larger batches are no faster
 _COUNTED_EXAMPLES = 10_000  # enough to show where a collection lies
 
 
@@ -70,7 +70,7 @@ def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
     start = size = 0
     for end, text in enumerate(texts, 1):
         size += len(text)
-        if end - start == _BATCH_TEXTS or size >= _BATCH_CHARACTERS or end == len(texts):
+        if end - start == BATCH_TEXTS or size >= _BATCH_CHARACTERS or end == len(texts):
             yield tokenise(texts[start:end])
             start, size = end, 0
 

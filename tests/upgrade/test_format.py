@@ -7,7 +7,7 @@ from geostore import config
 from geostore.methods.versions import FORMAT_VERSION
 
 # The format's number, and the digest of the engine's code and data when someone last checked that the number was right.
-CHECKED = (2, "edfd618359b0")
+CHECKED = (2, "2a3c312e2085")
 
 ENGINE = ("gazetteer", "grids", "mentions", "methods", "text")
 

@@ -147,8 +147,6 @@ def match_inflected(
         count, going_on = list_forms(tokens, last, language, inflecting.rules, inflecting.characters, forms), 0
         for b in range(begun):
             for f in range(count):
-                expect(names.table, join(beginnings[last & 1, b], forms.keys[f]) if last > t else forms.keys[f])
-            for f in range(count):
                 key = join(beginnings[last & 1, b], forms.keys[f]) if last > t else forms.keys[f]
                 entry = find(names.table, key)
                 if _continues(entry) and going_on < MOST_BEGINNINGS:

@@ -39,7 +39,7 @@ class Source:
     setting: ClassVar[str] = ""  # what the setting `without` calls it, where that is not its name
 
     def __init__(self, knowledge: "Knowledge") -> None:
-        self.knowledge: Knowledge = weakref.proxy(knowledge)  # with no cycle, a model is freed as soon as it is dropped
+        self.knowledge: Knowledge = weakref.proxy(knowledge)  # a cycle would keep each fold's arrays alive
 
     @staticmethod
     def compile(arrays: Arrays) -> Arrays:

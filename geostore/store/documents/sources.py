@@ -23,7 +23,7 @@ _LOOSE_TYPES = {
 }
 
 ECHO = 0  # the key of a row that came back in an output as rejected as it left, and is still its first file's
-_KEYS_AT_ONCE = 2500
+KEYS_AT_ONCE = 2500
 
 
 class LooseRow(NamedTuple):
@@ -150,8 +150,8 @@ def pages(connection: Connection, source_id: int) -> Iterator[tuple[list[int], d
         keys = value(connection, f"SELECT to_json(keys) FROM geostore.source_pages {where}", [source_id, page])
         query = f"SELECT {', '.join(LooseRow._fields)} FROM geostore.loose_rows {where}"
         loose = list(map(LooseRow._make, connection.execute(query, [source_id, page])))
-        for start in range(0, len(keys), _KEYS_AT_ONCE):
-            end = start + _KEYS_AT_ONCE
+        for start in range(0, len(keys), KEYS_AT_ONCE):
+            end = start + KEYS_AT_ONCE
             yield keys[start:end], {row.slot - start: row for row in loose if start <= row.slot < end}
 
 

@@ -1,6 +1,5 @@
 """Connections to PostgreSQL, and what every query module needs of them."""
 
-import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -9,7 +8,6 @@ import orjson
 import psycopg
 from psycopg import errors, pq
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.copy import FileWriter
 from psycopg.pq.abc import PGresult
 from psycopg.rows import dict_row
 from psycopg.types.json import JsonbDumper, set_json_dumps, set_json_loads
@@ -114,21 +112,12 @@ def key_array(keys: Iterable[int]) -> str:
     return "{" + orjson.dumps(list(keys)).decode()[1:-1] + "}"
 
 
-def copy_rows(connection: Connection, table: str, types: Mapping[str, str], rows: Rows | bytes) -> None:
+def copy_rows(connection: Connection, table: str, types: Mapping[str, str], rows: Rows) -> None:
     """Binary COPY. `types` says how each column's values are sent: a json column takes its text as bytea."""
     with connection.cursor().copy(f"COPY geostore.{table} ({', '.join(types)}) FROM STDIN (FORMAT BINARY)") as copy:
-        if isinstance(rows, bytes):
-            copy.write(rows)
-        else:
-            _write_rows(copy, types, rows)
-
-
-def encode_rows(connection: Connection, types: Mapping[str, str], rows: Rows) -> bytes:
-    """Rows made ready for `copy_rows`, while another thread may be using the connection."""
-    encoded = io.BytesIO()
-    with psycopg.Copy(connection.cursor(), binary=True, writer=FileWriter(encoded)) as copy:
-        _write_rows(copy, types, rows)
-    return encoded.getvalue()
+        copy.set_types(list(types.values()))
+        for row in rows:
+            copy.write_row(row)
 
 
 def draw_ids(connection: Connection, table: str, column: str, count: int) -> list[int]:
@@ -172,12 +161,6 @@ def snapshot(connection: Connection) -> Iterator[None]:
 def wake_workers(connection: Connection) -> None:
     """Takes effect when the transaction commits."""
     connection.execute(f"NOTIFY {WORK_CHANNEL}")
-
-
-def _write_rows(copy: psycopg.Copy, types: Mapping[str, str], rows: Rows) -> None:
-    copy.set_types(list(types.values()))
-    for row in rows:
-        copy.write_row(row)
 
 
 def _parse(url: str) -> dict[str, Any]:
